@@ -1,0 +1,85 @@
+// A page as a tree of blocks of lines, and the order in which those lines are read.
+
+import { type Line, print } from './lines.ts';
+
+/** An element that starts a new line, with everything in it. */
+export interface Block {
+  source: Element;
+  /** A line for the element itself, under which its parts are indented. */
+  head?: Line;
+  parts: Part[];
+  /** An item is a row or list item, whose later lines are indented under its first. */
+  kind?: 'modal' | 'main' | 'item';
+  /** How many elements were read to make it. */
+  size: number;
+}
+
+export type Part = Line | Block;
+
+export const isBlock = (part: Part): part is Block => 'parts' in part;
+
+export interface Placed {
+  line: Line;
+  depth: number;
+  /** The innermost row or list item around the line. */
+  item?: Block;
+  /** The modal or main content around the line. */
+  lead?: 'modal' | 'main';
+}
+
+/** The lines of some parts in document order. A block that `skip` accepts is left out. */
+export function place(parts: Part[], skip?: (block: Block, position: number) => boolean): Placed[] {
+  const placed: Placed[] = [];
+
+  function visit(part: Part, depth: number, item?: Block, lead?: Placed['lead']): void {
+    if (!isBlock(part)) return void placed.push({ line: part, depth: depth + part.depth, item, lead });
+    if (skip?.(part, placed.length)) return;
+    const { head, kind } = part;
+    if (kind === 'item') item = part;
+    else if (kind && lead !== 'modal') [lead, depth] = [kind, 0];
+    const start = placed.length;
+    if (head) placed.push({ line: head, depth, item, lead });
+    for (const child of part.parts) visit(child, head ? depth + 1 : depth, item, lead);
+    if (head && !head.element && !head.name && !skip && placed.length === start + 1) placed.pop();
+    if (kind === 'item' && !head) for (const later of placed.slice(start + 1)) later.depth++;
+  }
+
+  for (const part of parts) visit(part, 0);
+  return placed;
+}
+
+/** Puts an open modal first, then the main content, then the rest. */
+export function leadFirst(placed: Placed[]): Placed[] {
+  const { modal = [], main = [], rest = [] } = Object.groupBy(placed, ({ lead }) => lead ?? 'rest');
+  return [...modal, ...main, ...rest];
+}
+
+/** Drops text that only repeats the name on the line next to it, as a legend or a field's caption does. */
+export function withoutEchoes(placed: Placed[]): Placed[] {
+  return placed.filter(({ line, depth }, i) => {
+    if (line.role || line.rest) return true;
+    const [before, after] = [placed[i - 1], placed[i + 1]];
+    const names = (other?: Placed): boolean => !!other?.line.role && other.line.name === line.name;
+    return !names(after) && !(names(before) && before!.depth <= depth);
+  });
+}
+
+export interface Excerpt {
+  /** Whole lines. The last may pass the limit, because the server masks secrets before it cuts. */
+  lines: string[];
+  /** How many lines were left out. */
+  more: number;
+}
+
+/** Prints lines until they fill `maxChars`. */
+export function excerpt(placed: Placed[], maxChars: number): Excerpt {
+  const lines: string[] = [];
+  let length = 0;
+  for (const { line, depth } of placed) {
+    if (length >= maxChars) break;
+    const printed = print(line, depth);
+    lines.push(printed);
+    length += printed.length + 1;
+  }
+  return { lines, more: placed.length - lines.length };
+}

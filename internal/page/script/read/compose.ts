@@ -1,0 +1,75 @@
+// The lines of elements that rework their content: controls, labels, headings, clickable areas and table rows.
+
+import { worksByLabel } from './labels.ts';
+import { CELL_SEPARATOR, controlLine, labelLine, type Line, textLine, wordingOf } from './lines.ts';
+import { nameOf } from './names.ts';
+import { roleOf } from './roles.ts';
+import { squeeze } from './strings.ts';
+import { isPassedOver, isVisible } from './visibility.ts';
+
+/** The most text that makes one name for a clickable area. */
+const CLICKABLE_NAME = 100;
+
+const indent = (line: Line): Line => ({ ...line, depth: line.depth + 1 });
+
+/** The lines that say something which a name does not. */
+function beyond(name: string, lines: Line[]): Line[] {
+  if (!lines.length) return lines;
+  const said = squeeze(name);
+  return lines.filter((line) => (line.element && line.role !== 'clickable') || !said.includes(squeeze(line.name)));
+}
+
+export function controlLines(control: Line, content: Line[]): Line[] {
+  return [control, ...beyond(control.name + control.rest, content).map(indent)];
+}
+
+/** A label's text is its field's name. A label also stands in for a hidden field that it can work. */
+export function labelLines(label: Element, field: Element, content: Line[]): Line[] {
+  if (content.some(({ element }) => element === field) || (isVisible(field) && !isPassedOver(field))) {
+    return beyond(nameOf(field), content);
+  }
+  if (!worksByLabel(field) || !isVisible(label)) return content;
+  return controlLines(controlLine(field, roleOf(field)), content);
+}
+
+export function headingLines(heading: Element, clickable: boolean, content: Line[]): Line[] {
+  const name = nameOf(heading, 'heading');
+  const controls = content.filter(({ element }) => element);
+  const [only] = controls;
+  if (only?.name === name && controls.length === 1) return [{ ...only, rest: `${only.rest} heading` }];
+  if (!name) return controls;
+  return [clickable ? controlLine(heading, 'heading', name) : labelLine('heading', name), ...controls.map(indent)];
+}
+
+/** A clickable area is named by its text, or by the first line of a longer content. */
+export function clickableLines(area: Element, role: string, content: Line[]): Line[] {
+  const texts = content.filter(({ element }) => !element);
+  // A wrapper around controls adds nothing to them.
+  if (content.length && !texts.length && !area.matches('[draggable=true]')) return content;
+  const whole = texts.map(({ name, rest }) => name + rest).join(' ');
+  const name = nameOf(area) || (whole.length <= CLICKABLE_NAME ? whole : texts[0]!.name);
+  const said = squeeze(name);
+  const others = content.filter((line) => line.element || !said.includes(squeeze(line.name + line.rest)));
+  return [controlLine(area, role, name), ...others.map(indent)];
+}
+
+/** A row's cells run along one line. Each control starts a new one, so that every ref begins a line. */
+export function rowLines(row: Element, clickable: boolean, cells: Line[][]): Line[] {
+  const lines: Line[] = [];
+  let gap = '';
+  for (const [column, cell] of cells.entries()) {
+    if (column) gap += gap ? CELL_SEPARATOR.trimStart() : CELL_SEPARATOR;
+    for (const line of cell) {
+      const last = lines.at(-1);
+      const text = line.role ? wordingOf(line) : line.name + line.rest;
+      if (line.element) lines.push({ ...line, depth: 0 });
+      else if (!last) lines.push(textLine(gap.trimStart() + text));
+      else if (last.element) last.rest += (gap || (last.rest.includes(CELL_SEPARATOR) ? ' ' : CELL_SEPARATOR)) + text;
+      else last.name += (gap || ' ') + text;
+      gap = '';
+    }
+  }
+  if (!clickable && row.getAttribute('aria-selected') !== 'true') return lines;
+  const name = lines[0] && !lines[0].element ? lines.shift()!.name : '';
+  return [controlLine(row, 'row', name), ...lines];
+}

@@ -1,0 +1,80 @@
+// HTML of the flat tree, without the values of concealed fields.
+
+import { CONCEALED, isConcealed } from './conceal.ts';
+import { FRAME_MARK, verbatim } from './strings.ts';
+import { flowsInline } from './text.ts';
+import { childrenOf, drawnChildrenOf, isElement, isFrame, isSource, isTag, isText } from './tree.ts';
+import { drawingOf, isVisible } from './visibility.ts';
+
+const VOID_TAGS = new Set('area base br col embed hr img input link meta source track wbr'.split(' '));
+const RAW_TAGS = new Set(['script', 'style', 'noscript']);
+const PROSE_ATTRIBUTES = ['alt', 'class', 'colspan', 'rowspan', 'start'];
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+const escapeText = (text: string): string => verbatim(text).replace(/[&<>]/g, (mark) => ENTITIES[mark]!);
+
+function tagged(tag: string, attributes: [string, string | null][], content: string): string {
+  const pairs = attributes.map(([name, value]) =>
+    value === null ? '' : ` ${verbatim(name)}="${escapeText(value).replaceAll('"', ENTITIES['"']!)}"`,
+  );
+  return `<${tag}${pairs.join('')}>${VOID_TAGS.has(tag) ? '' : `${content}</${tag}>`}`;
+}
+
+function framed(frame: Element, frames: Element[]): string {
+  frames.push(frame);
+  return FRAME_MARK;
+}
+
+/** An attribute's value as the markup has it. Some frameworks copy a password into `value`. */
+export function attributeOf(element: Element, name: string): string | null {
+  const value = element.getAttribute(name);
+  if (!value) return value;
+  // A component that wraps a password field can carry the value too.
+  const concealed = isConcealed(element) || element.getAttribute('type') === 'password';
+  const holdsValue = name.toLowerCase() === 'value' || value === (element as HTMLInputElement).value;
+  return concealed && holdsValue && name !== 'type' ? CONCEALED : verbatim(value);
+}
+
+/** The element's markup, hidden parts included. Each visible frame holds its mark and is added to `frames`. */
+export function htmlOf(element: Element, frames: Element[]): string {
+  const content = (): string => {
+    if (isFrame(element)) return isVisible(element) ? framed(element, frames) : '';
+    if (isConcealed(element)) return element.textContent && CONCEALED;
+    if (RAW_TAGS.has(element.localName)) return verbatim(element.textContent);
+    return childrenOf(element)
+      .map((child) => (isElement(child) ? htmlOf(child, frames) : isText(child) ? escapeText(child.data) : ''))
+      .join('');
+  };
+  const attributes = element
+    .getAttributeNames()
+    .map((name): [string, string | null] => [name, attributeOf(element, name)]);
+  return tagged(verbatim(element.localName), attributes, content());
+}
+
+/** Markup for a Markdown converter: only what is drawn, with absolute addresses, and blocks where CSS makes them. */
+export function proseOf(element: Element, frames: Element[], withHidden = !isVisible(element)): string {
+  if (isSource(element) || element.localName === 'svg') return '';
+  const style = getComputedStyle(element);
+  const drawing = withHidden ? 'shown' : drawingOf(element, style);
+  if (drawing === 'hidden') return '';
+  if (isFrame(element)) return tagged('div', [], framed(element, frames));
+  if (isConcealed(element)) return isTag(element, 'input') ? '' : CONCEALED;
+  const content = drawnChildrenOf(element)
+    .map((child) => {
+      if (isElement(child)) return proseOf(child, frames, withHidden);
+      return isText(child) && drawing === 'shown' ? escapeText(child.data) : '';
+    })
+    .join('');
+  const attributes = PROSE_ATTRIBUTES.map((name): [string, string | null] => [name, element.getAttribute(name)]);
+  if (isTag(element, 'a') && element.href && element.protocol !== 'javascript:')
+    attributes.push(['href', element.href]);
+  else if (isTag(element, 'a')) return content;
+  if (isTag(element, 'img')) {
+    if (!element.src.startsWith('http')) return escapeText(element.alt);
+    attributes.push(['src', element.src]);
+  }
+  const isPlain = /^(html|body|span|slot|label|button|.*-.*)$/.test(element.localName);
+  if (!isPlain) return tagged(verbatim(element.localName), attributes, content);
+  if (!flowsInline(style.display)) return tagged('div', [], content);
+  return style.display.startsWith('inline-') ? ` ${content} ` : content;
+}

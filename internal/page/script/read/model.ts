@@ -1,0 +1,169 @@
+// The page as it was last read, brought up to date by reading again only the blocks that were touched.
+
+import { type Block, isBlock, place, type Placed } from './blocks.ts';
+import { diff } from './diff.ts';
+import { wordingOf } from './lines.ts';
+import { type Memory, read } from './reader.ts';
+import { closest, isTag, pageElement, parentOf } from './tree.ts';
+import { Watch } from './watch.ts';
+
+/** How many elements around a touched one are read again, for the sake of sibling selectors and labels. */
+const NEIGHBOURHOOD = 60;
+
+/** How many elements are read again under a large one whose attribute changed, such as a class on the body. */
+const RESTYLED = 1000;
+
+/** Past this many touched blocks, reading the whole page is cheaper than putting them in order. */
+const SCATTERED = 500;
+
+/** Neighbouring lines that went, and those that came in their place. */
+export interface Edit {
+  removed: Placed[];
+  added: Placed[];
+}
+
+export class Model {
+  #blocks = new WeakMap<Element, Block>();
+  #watch = new Watch();
+  #page: Block;
+
+  constructor() {
+    this.#page = read(pageElement(), this.#memory());
+  }
+
+  get page(): Block {
+    return this.#page;
+  }
+
+  /** Catches up with the page, and returns what differs in document order. */
+  update(): Edit[] {
+    const due = new Set<Block>();
+    const stale = new Set<Block>();
+    for (const [element, extent] of this.#watch.take()) {
+      if (!element.isConnected) continue;
+      const field = isTag(element, 'label') ? element.control : null;
+      for (const each of field ? [element, field] : [element]) {
+        const block = this.#around(each);
+        if (!block) continue;
+        due.add(block);
+        if (block.size <= NEIGHBOURHOOD) markStale(block, Infinity, stale);
+        else if (extent === 'subtree' && block.source === each) markStale(block, RESTYLED, stale);
+      }
+    }
+    if (due.size > SCATTERED || this.#page.source !== pageElement()) {
+      markStale(this.#page, Infinity, stale);
+      return this.#reread(this.#page, pageElement(), stale);
+    }
+    // An outer block comes first, and reading it may replace the inner ones.
+    return [...due]
+      .filter(({ source }) => source.isConnected)
+      .sort((a, b) => documentOrder(a.source, b.source))
+      .flatMap((block) => (this.#blocks.get(block.source) === block ? this.#reread(block, block.source, stale) : []));
+  }
+
+  /** The largest block of neighbourhood size around an element, or else the nearest block. */
+  #around(element: Element): Block | undefined {
+    let found: Block | undefined;
+    for (const block of this.#enclosing(element)) {
+      if (found && block.size > NEIGHBOURHOOD) break;
+      found = block;
+    }
+    return found;
+  }
+
+  *#enclosing(start: Element | null): Generator<Block> {
+    for (let element = start; element; element = parentOf(element)) {
+      const block = this.#blocks.get(element);
+      if (block) yield block;
+    }
+  }
+
+  #memory(recall: Memory['recall'] = () => undefined): Memory {
+    return {
+      recall,
+      remember: (block) => this.#blocks.set(block.source, block),
+      forget: (block) => this.#forget(block),
+      notice: (element, presence) => this.#watch.notice(element, presence),
+    };
+  }
+
+  #forget(block: Block): void {
+    if (this.#blocks.get(block.source) === block) this.#blocks.delete(block.source);
+  }
+
+  /** Reads a block again in place, keeping the blocks in it that are not stale. */
+  #reread(block: Block, element: Element, stale: Set<Block>): Edit[] {
+    // Only a block that was in this one may be kept: one that moved here from elsewhere is new here.
+    const keepable = new Map<Element, Block>();
+    const gather = ({ parts }: Block): void => {
+      for (const part of parts) {
+        if (!isBlock(part)) continue;
+        if (stale.has(part)) gather(part);
+        else keepable.set(part.source, part);
+      }
+    };
+    gather(block);
+    const kept = new Set<Block>();
+    const recall = (child: Element): Block | undefined => {
+      const known = keepable.get(child);
+      if (known) kept.add(known);
+      return known;
+    };
+    const fresh = read(element, this.#memory(recall));
+
+    const isKept = (inner: Block): boolean => kept.has(inner) && this.#blocks.get(inner.source) === inner;
+    const before = sequence(block, (inner) => isKept(inner) || (this.#forget(inner), false));
+    const after = sequence(fresh, isKept);
+    for (const outer of this.#enclosing(parentOf(element))) outer.size += fresh.size - block.size;
+    this.#blocks.set(element, Object.assign(block, { head: undefined, kind: undefined }, fresh));
+
+    const linesAt = (entries: Entry[], indexes: number[]): Placed[] =>
+      indexes.map((i) => entries[i]!).flatMap((entry) => ('line' in entry ? entry : place([entry])));
+    return diff(before.map(keyOf), after.map(keyOf)).map(({ removed, added }) => ({
+      removed: linesAt(before, removed),
+      added: linesAt(after, added),
+    }));
+  }
+}
+
+/** A line, or a kept block that stands for all of its lines. */
+type Entry = Placed | Block;
+
+const keyOf = (entry: Entry): string | Block => ('line' in entry ? wordingOf(entry.line) : entry);
+
+function sequence(block: Block, isKept: (inner: Block) => boolean): Entry[] {
+  const kept: [Block, number][] = [];
+  const lines = place([block], (inner, position) => isKept(inner) && kept.push([inner, position]) > 0);
+  const entries: Entry[] = [];
+  let next = 0;
+  for (const [inner, position] of kept) {
+    while (next < position) entries.push(lines[next++]!);
+    entries.push(inner);
+  }
+  return entries.concat(lines.slice(next));
+}
+
+/** Marks a block and, breadth first, up to `budget` of the blocks in it. */
+function markStale(block: Block, budget: number, stale: Set<Block>): void {
+  if (stale.has(block) && block.size <= NEIGHBOURHOOD) return;
+  const queue = [block];
+  for (const next of queue) {
+    stale.add(next);
+    for (const part of next.parts) {
+      if (budget <= 0) break;
+      if (!isBlock(part)) continue;
+      queue.push(part);
+      budget -= part.parts.some(isBlock) ? 1 : part.size;
+    }
+  }
+}
+
+/** Compares by position in the flat tree; an ancestor comes before what it holds. */
+function documentOrder(a: Element, b: Element): number {
+  const path = new Map<Element, Element | undefined>();
+  for (let child: Element | undefined, at: Element | null = a; at; child = at, at = parentOf(at)) path.set(at, child);
+  if (path.has(b)) return 1;
+  const branch = closest(b, (at) => path.has(parentOf(at)!));
+  const rival = branch && path.get(parentOf(branch)!);
+  return !rival || rival.compareDocumentPosition(branch) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+}

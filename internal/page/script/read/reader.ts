@@ -1,0 +1,192 @@
+// Reads the flat tree into blocks of lines.
+
+import { type Block, isBlock, type Part, place } from './blocks.ts';
+import { clickableLines, controlLines, headingLines, labelLines, rowLines } from './compose.ts';
+import { isConcealed } from './conceal.ts';
+import { controlLine, labelLine, type Line, textLine } from './lines.ts';
+import { nameOf } from './names.ts';
+import {
+  CELLS,
+  GROUPS,
+  hasPointer,
+  invitesPointer,
+  isClickable,
+  PRESSABLE,
+  roleOf,
+  SECTIONS,
+  VALUED,
+} from './roles.ts';
+import { tidy } from './strings.ts';
+import { flowsInline } from './text.ts';
+import { drawnChildrenOf, isElement, isSource, isTag, isText, parentOf } from './tree.ts';
+import { isModal, type Presence, presenceOf } from './visibility.ts';
+
+/** Keeps blocks between readings, so that only what changed is read again. */
+export interface Memory {
+  /** The element's block from an earlier reading, if it still holds. */
+  recall(element: Element): Block | undefined;
+  remember(block: Block): void;
+  /** The block's lines now belong to a block around it. */
+  forget(block: Block): void;
+  /** Told of each element read, to look out for changes that no mutation announces. */
+  notice(element: Element, presence: Presence): void;
+}
+
+/** The most elements in a row, label or clickable area. A larger one is page layout, and read as such. */
+const COMPOSED_SIZE = 300;
+
+// What is left between links once they have lines of their own.
+const ONLY_PUNCTUATION = /^[ .,;:|·•/()[\]]*$/;
+
+/** A block being read. */
+class Draft {
+  parts: Part[] = [];
+  size = 1;
+  run = '';
+
+  endRun(): void {
+    if (!this.run) return;
+    const text = tidy(this.run);
+    if (!ONLY_PUNCTUATION.test(text)) this.parts.push(textLine(text));
+    this.run = '';
+  }
+
+  add(block: Block): void {
+    this.endRun();
+    this.parts.push(block);
+    this.size += block.size;
+  }
+}
+
+/** How an element is drawn and what it is for. */
+interface Look {
+  presence: Presence;
+  role: string;
+  pointer: boolean;
+  clickable: boolean;
+  display: string;
+}
+
+const isControl = (element: Element, role: string): boolean =>
+  PRESSABLE.has(role) || (VALUED.has(role) && (role !== 'listbox' || isTag(element, 'select')));
+
+/** Reads an element and everything in it. */
+export function read(root: Element, memory?: Memory): Block {
+  function lookAt(element: Element, parentPointer: boolean): Look {
+    const style = getComputedStyle(element);
+    const presence = presenceOf(element, style);
+    memory?.notice(element, presence);
+    if (presence === 'hidden') return { presence, role: '', pointer: false, clickable: false, display: 'none' };
+    const shown = presence === 'shown';
+    const pointer = invitesPointer(style);
+    const clickable = shown && isClickable(element, pointer, parentPointer);
+    return { presence, role: shown ? roleOf(element) : '', pointer, clickable, display: style.display };
+  }
+
+  function readChildren(element: Element, look: Look, draft: Draft): void {
+    if (isConcealed(element) || (look.role === 'img' && isMereDrawing(element))) return;
+    for (const child of drawnChildrenOf(element)) {
+      if (isElement(child)) readChild(child, look, draft);
+      else if (isText(child) && look.presence === 'shown') draft.run += child.data;
+    }
+  }
+
+  function readChild(element: Element, parent: Look, draft: Draft): void {
+    if (isSource(element)) return;
+    if (isTag(element, 'br')) return draft.endRun();
+    const known = memory?.recall(element);
+    if (known) return draft.add(known);
+    const look = lookAt(element, parent.pointer);
+    if (look.presence === 'hidden') return;
+    if (!isRunningText(element, look)) return draft.add(readBlock(element, look));
+    const gap = look.display.startsWith('inline-') ? ' ' : '';
+    draft.size++;
+    draft.run += gap;
+    readChildren(element, look, draft);
+    draft.run += gap;
+  }
+
+  function readBlock(element: Element, look: Look): Block {
+    const draft = new Draft();
+    // A field's content is its value, and a control with only text in it is named by that text.
+    const isLeaf = isControl(element, look.role) && !hasOwnContent(element, look.role);
+    if (look.presence !== 'hidden' && !isLeaf) readChildren(element, look, draft);
+    draft.endRun();
+    const block: Block = { source: element, parts: draft.parts, size: draft.size };
+    if (look.presence === 'shown') shape(block, look);
+    memory?.remember(block);
+    return block;
+  }
+
+  /** Gives a block the form that its element's role calls for. */
+  function shape(block: Block, { role, clickable }: Look): void {
+    const element = block.source;
+    const small = block.size <= COMPOSED_SIZE;
+    if (isControl(element, role)) {
+      block.parts = controlLines(controlLine(element, role), dissolve(block.parts));
+    } else if (role === 'iframe') {
+      block.parts = [controlLine(element, role)];
+    } else if (isTag(element, 'label') && element.control && small) {
+      block.parts = labelLines(element, element.control, dissolve(block.parts));
+    } else if (role === 'heading' && small) {
+      block.parts = headingLines(element, clickable, dissolve(block.parts));
+    } else if (role === 'row' && small && !element.querySelector('table')) {
+      block.parts = rowLines(
+        element,
+        clickable,
+        block.parts.map((cell) => dissolve([cell])),
+      );
+    } else if (SECTIONS.has(role) || GROUPS.has(role)) {
+      block.head = headOf(element, role);
+    } else if ((clickable || isSelectableCell(element, role)) && small) {
+      block.parts = clickableLines(element, CELLS.has(role) ? role : 'clickable', dissolve(block.parts));
+    } else if (role === 'img') {
+      const name = nameOf(element, role);
+      if (name) block.head = labelLine(role, name);
+    }
+    if (role.endsWith('dialog') && isModal(element)) block.kind = 'modal';
+    else if (role === 'main') block.kind = 'main';
+    else if ((role === 'row' || role === 'listitem') && small) block.kind = 'item';
+  }
+
+  /** The lines of some parts, which cease to be blocks of their own. */
+  function dissolve(parts: Part[]): Line[] {
+    if (!parts.some(isBlock)) return parts as Line[];
+    if (memory) forgetAll(parts, memory);
+    return place(parts).map(({ line, depth }) => (depth === line.depth ? line : { ...line, depth }));
+  }
+
+  return readBlock(root, lookAt(root, hasPointer(parentOf(root))));
+}
+
+function forgetAll(parts: Part[], memory: Memory): void {
+  for (const part of parts) {
+    if (!isBlock(part)) continue;
+    memory.forget(part);
+    forgetAll(part.parts, memory);
+  }
+}
+
+/** Whether the element only styles the text around it. */
+function isRunningText(element: Element, { role, clickable, display }: Look): boolean {
+  if (clickable || !flowsInline(display) || isTag(element, 'label')) return false;
+  if (role === 'img') return isMereDrawing(element) && !nameOf(element, role);
+  return !role || role === 'code' || role === 'status';
+}
+
+const isMereDrawing = (image: Element): boolean => !image.querySelector('text, a, foreignObject, [role], [tabindex]');
+
+function hasOwnContent(control: Element, role: string): boolean {
+  if (VALUED.has(role)) return role === 'combobox' && !!control.querySelector('input, [role]');
+  return !!control.firstElementChild || !!control.shadowRoot || control.matches('[aria-label], [aria-labelledby]');
+}
+
+const isSelectableCell = (element: Element, role: string): boolean =>
+  role === 'gridcell' && element.hasAttribute('tabindex');
+
+function headOf(element: Element, role: string): Line | undefined {
+  const name = nameOf(element, role);
+  if (role.endsWith('dialog')) return { ...labelLine(role, name), rest: isModal(element) ? ' modal' : '', element };
+  if (role === 'listbox') return { ...labelLine(role, name), element };
+  return name || SECTIONS.has(role) ? labelLine(role, name) : undefined;
+}

@@ -1,0 +1,85 @@
+// What follows a control's name on its line: its value and its state.
+
+import { CONCEALED, isConcealed } from './conceal.ts';
+import { placeholderOf } from './names.ts';
+import { VALUED } from './roles.ts';
+import { quote, shorten, tidy } from './strings.ts';
+import { fieldValue, textOf } from './text.ts';
+import { closest, isTag } from './tree.ts';
+
+const VALUE_LENGTH = 200;
+const OPTIONS_LISTED = 12;
+
+// Input types whose value must be written in a certain form, or that take a file.
+const SPECIAL_TYPES = new Set(['color', 'date', 'datetime-local', 'file', 'month', 'time', 'week']);
+
+const ARIA_FLAGS = ['checked', 'pressed', 'selected', 'expanded', 'readonly', 'required', 'invalid', 'current', 'busy'];
+
+export function isDisabled(element: Element): boolean {
+  return element.matches(':disabled') || !!closest(element, (each) => each.getAttribute('aria-disabled') === 'true');
+}
+
+/** The element's states, each after a space. */
+export function statesOf(element: Element, role: string, name: string): string {
+  const states = new Set<string>();
+  if (isTag(element, 'input') && SPECIAL_TYPES.has(element.type)) states.add(`type=${element.type}`);
+  if (VALUED.has(role) || states.has('type=file')) addValue(states, element, role, name);
+  addNativeStates(states, element);
+  if (element.getAttributeNames().some((attribute) => attribute.startsWith('aria-'))) addAriaStates(states, element);
+  if (isDisabled(element)) states.add('disabled');
+  if (element.getAttribute('draggable') === 'true') states.add('draggable');
+  if (isTag(element, 'select')) states.add(optionsOf(element, OPTIONS_LISTED));
+  return states.size ? ` ${[...states].join(' ')}` : '';
+}
+
+function addValue(states: Set<string>, element: Element, role: string, name: string): void {
+  const value = valueOf(element, role);
+  const placeholder = tidy(placeholderOf(element));
+  if (value) states.add(`value=${isConcealed(element) ? CONCEALED : quote(value)}`);
+  else if (placeholder && placeholder !== name) states.add(`placeholder=${quote(placeholder)}`);
+  if (role !== 'slider') return;
+  const bound = (end: string, usual: string): string =>
+    String(Number(element.getAttribute(`aria-value${end}`) ?? element.getAttribute(end) ?? usual));
+  states.add(`range=${bound('min', '0')}..${bound('max', '100')}`);
+}
+
+function valueOf(element: Element, role: string): string {
+  const value =
+    fieldValue(element) ??
+    element.getAttribute('aria-valuetext') ??
+    element.getAttribute('aria-valuenow') ??
+    (role.endsWith('box') ? (role === 'listbox' ? '' : textOf(element)) : (element.getAttribute('value') ?? ''));
+  return shorten(value.trim().split(/\n+/).map(tidy).join('\n'), VALUE_LENGTH);
+}
+
+function addNativeStates(states: Set<string>, element: Element): void {
+  if (isTag(element, 'summary')) states.add(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+  if (isTag(element, 'option') && element.selected) states.add('selected');
+  if (!isTag(element, 'input') && !isTag(element, 'textarea') && !isTag(element, 'select')) return;
+  if (isTag(element, 'input') && (element.type === 'checkbox' || element.type === 'radio')) {
+    if (element.indeterminate) states.add('mixed');
+    else if (element.checked) states.add('checked');
+  }
+  if (element.hasAttribute('readonly')) states.add('readonly');
+  if (element.required) states.add('required');
+  if (element.matches(':user-invalid')) {
+    // The browser's message can quote the value.
+    states.add(isConcealed(element) ? 'invalid' : `invalid=${quote(tidy(element.validationMessage))}`);
+  }
+}
+
+function addAriaStates(states: Set<string>, element: Element): void {
+  for (const flag of ARIA_FLAGS) {
+    const value = element.getAttribute(`aria-${flag}`);
+    if (value === 'mixed') states.add('mixed');
+    else if (value === 'false' && flag === 'expanded') states.add('collapsed');
+    else if (value && value !== 'false' && value !== 'undefined') states.add(flag);
+  }
+}
+
+function optionsOf(select: HTMLSelectElement, limit: number): string {
+  const { length } = select.options;
+  const labels = Array.from({ length: Math.min(length, limit) }, (_, i) => quote(tidy(select.options[i]!.label)));
+  if (length > limit) labels.push(`+${length - limit}`);
+  return `options=[${labels.join(',')}]`;
+}

@@ -1,0 +1,113 @@
+// An element's text and a field's value, as a person reads them.
+
+import { CONCEALED, isConcealed } from './conceal.ts';
+import { FRAME_MARK, tidy, verbatim } from './strings.ts';
+import { drawnChildrenOf, isElement, isFrame, isSource, isTag, isText } from './tree.ts';
+import { drawingOf, isVisible } from './visibility.ts';
+
+/** What a native field holds, or undefined for any other element. */
+export function fieldValue(element: Element): string | undefined {
+  if (isTag(element, 'select')) return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
+  if (!isTag(element, 'input') && !isTag(element, 'textarea')) return undefined;
+  if (isConcealed(element)) return element.value && CONCEALED;
+  const files = isTag(element, 'input') && element.files;
+  return verbatim(files ? [...files].map(({ name }) => name).join(', ') : element.value);
+}
+
+/** Joins pieces of text, keeping only the strongest of the separators asked for between two of them. */
+class Writer {
+  text = '';
+  #breaks = 0;
+  #gap = '';
+
+  breakLine(count: number): void {
+    this.#breaks = Math.max(this.#breaks, count);
+  }
+
+  space(): void {
+    this.#gap ||= ' ';
+  }
+
+  tab(): void {
+    this.#gap = `${this.#gap.replace(' ', '')}\t`;
+  }
+
+  endRow(): void {
+    this.#gap = '';
+    this.breakLine(1);
+  }
+
+  write(piece: string): void {
+    if (!piece) return;
+    const gap = this.#breaks || !this.text ? this.#gap.replace(' ', '') : this.#gap;
+    this.text += (this.text && '\n'.repeat(this.#breaks)) + gap + piece;
+    this.#breaks = 0;
+    this.#gap = '';
+  }
+
+  flow(data: string): void {
+    if (/^\s/.test(data)) this.space();
+    this.write(verbatim(data).replace(/\s+/g, ' ').trim());
+    if (/\s$/.test(data)) this.space();
+  }
+}
+
+/**
+ * The visible text, with a line for each block and tabs between cells; for a field, its value. An element that is
+ * hidden itself gives all of its text. With `frames`, each frame leaves a mark and is added to that list.
+ */
+export function textOf(root: Element, frames?: Element[]): string {
+  const value = fieldValue(root);
+  if (value !== undefined) return value;
+  if (isSource(root) && root.localName !== 'head') return verbatim(root.textContent).trim();
+  const writer = new Writer();
+  const withHidden = !root.checkVisibility({ visibilityProperty: true }) && !isVisible(root);
+
+  function visit(element: Element, inCell: boolean): void {
+    if (isSource(element)) return;
+    const style = getComputedStyle(element);
+    const drawing = withHidden ? 'shown' : drawingOf(element, style);
+    if (drawing === 'hidden') return;
+    const { display } = style;
+    const isCell = display === 'table-cell';
+    const isRow = display === 'table-row';
+    const isBreak = isTag(element, 'br');
+    const separate = (): void => {
+      if (isCell || (!isBreak && flowsInline(display))) return;
+      if (isRow) writer.endRow();
+      else if (inCell) writer.space();
+      else writer.breakLine(isTag(element, 'p') && style.marginBottom !== '0px' ? 2 : 1);
+    };
+    separate();
+    if (isCell && element !== root && element.previousElementSibling) writer.tab();
+    if (isFrame(element) && frames) {
+      frames.push(element);
+      writer.breakLine(1);
+      writer.write(FRAME_MARK);
+      writer.breakLine(1);
+    } else if (isTag(element, 'input')) {
+      if (isPushButton(element)) writer.flow(` ${element.value} `);
+    } else if (isConcealed(element)) {
+      writer.write(CONCEALED);
+    } else {
+      for (const child of drawnChildrenOf(element)) {
+        if (isElement(child)) visit(child, isCell ? !element.querySelector('table, p') : inCell);
+        else if (!isText(child) || drawing === 'veiled') continue;
+        else if (style.whiteSpaceCollapse === 'collapse') writer.flow(child.data);
+        else writer.write(verbatim(child.data));
+      }
+    }
+    separate();
+  }
+
+  visit(root, false);
+  return writer.text;
+}
+
+/** Whether a box with this `display` continues the line that it is in. */
+export const flowsInline = (display: string): boolean =>
+  display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
+
+/** Whether the input's value is the text on its face. */
+export const isPushButton = ({ type }: HTMLInputElement): boolean =>
+  type === 'submit' || type === 'button' || type === 'reset';

@@ -1,0 +1,93 @@
+// What is hidden. Actions ask whether an element has a box to aim at; the outline asks whether a person can see it.
+
+import { childrenOf, closest, isElement, isTag, isText, parentOf } from './tree.ts';
+
+/** A veiled element is not drawn, but a descendant of it may be. */
+export type Presence = 'shown' | 'veiled' | 'hidden';
+
+/** Whether the element is drawn in a box with some area. A transparent element counts. */
+export function isVisible(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) {
+    const { width, height } = element.getBoundingClientRect();
+    if (width > 0 && height > 0) return true;
+    if (getComputedStyle(element).overflow !== 'visible') return false;
+  } else if (!isUnboxed(element)) {
+    return false;
+  }
+  // An element with no area of its own shows through its children.
+  return childrenOf(element).some((child) => (isElement(child) ? isVisible(child) : isText(child) && isDrawn(child)));
+}
+
+function isUnboxed(element: Element): boolean {
+  const { display, visibility } = getComputedStyle(element);
+  return display === 'contents' && visibility === 'visible';
+}
+
+function isDrawn(text: Text): boolean {
+  const range = new Range();
+  range.selectNode(text);
+  return range.getBoundingClientRect().width > 0;
+}
+
+/** How CSS alone leaves an element whose parent is drawn. */
+export function drawingOf(element: Element, style: CSSStyleDeclaration): Presence {
+  if (element.checkVisibility({ visibilityProperty: true })) return 'shown';
+  if (style.display !== 'contents' && !element.checkVisibility()) return 'hidden';
+  return style.visibility === 'visible' ? 'shown' : 'veiled';
+}
+
+/** Whether the page asks that the element be passed over. */
+export function isWithdrawn(element: Element): boolean {
+  return element.getAttribute('aria-hidden') === 'true' || element.hasAttribute('inert');
+}
+
+/** Like drawingOf, and also hidden when withdrawn, transparent, collapsed or slid off the screen. */
+export function presenceOf(element: Element, style: CSSStyleDeclaration): Presence {
+  if (isWithdrawn(element)) return 'hidden';
+  const drawing = drawingOf(element, style);
+  return drawing === 'shown' && isTuckedAway(element, style) && !isAnimated(element) ? 'hidden' : drawing;
+}
+
+function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
+  // Styled fields are often a transparent or clipped native one over a drawing.
+  if (isTag(element, 'input') || isTag(element, 'select')) return false;
+  if (style.opacity === '0') return !fadesInOnScroll(element, style);
+  if (style.overflow !== 'visible' && isCollapsed(element, style)) return true;
+  return style.position === 'fixed' && isOffScreen(element);
+}
+
+function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element.clientHeight > 0 && element.clientWidth > 0) return false;
+  if (style.display === 'inline' || style.display === 'contents' || !(element instanceof HTMLElement)) return false;
+  // The root's overflow belongs to the viewport, and a positioned child can escape the clipping.
+  if (element === document.body || element === document.documentElement) return false;
+  return ![...element.children].some((child) => child instanceof HTMLElement && escapes(child, element));
+}
+
+function escapes(child: HTMLElement, parent: HTMLElement): boolean {
+  const { position } = getComputedStyle(child);
+  return position === 'fixed' || (position === 'absolute' && child.offsetParent !== parent);
+}
+
+function fadesInOnScroll(element: Element, style: CSSStyleDeclaration): boolean {
+  const inFlow = style.position === 'static' || style.position === 'relative';
+  return inFlow && style.transitionDuration !== '0s' && element.getBoundingClientRect().top >= innerHeight;
+}
+
+function isOffScreen(element: Element): boolean {
+  const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight);
+}
+
+const isAnimated = (element: Element): boolean =>
+  element.getAnimations().some(({ playState }) => playState === 'running');
+
+export function isModal(element: Element): boolean {
+  return element.getAttribute('aria-modal') === 'true' || (isTag(element, 'dialog') && element.matches(':modal'));
+}
+
+/** Whether the outline would pass over the element for its own sake or an ancestor's. */
+export function isPassedOver(element: Element): boolean {
+  const hides = (ancestor: Element): boolean => presenceOf(ancestor, getComputedStyle(ancestor)) === 'hidden';
+  return isWithdrawn(element) || closest(element.checkVisibility() ? element : parentOf(element), hides) !== null;
+}
