@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/browserflow/browserflow/internal/bidi"
@@ -41,6 +42,14 @@ type Spec struct {
 	Width, Height int
 	// Capabilities are the operator's raw WebDriver capabilities, merged into ours.
 	Capabilities map[string]any
+
+	// Progress, if not nil, hears of slow work before the start, such as fetching a driver.
+	Progress func(done, total int, message string) `json:"-"`
+}
+
+// AcceptsVersion reports whether a browser's version is the one asked for.
+func (s Spec) AcceptsVersion(version string) bool {
+	return s.Version == "" || strings.HasPrefix(version+".", s.Version+".")
 }
 
 // Backend starts browsers. Its errors are coded, but for ErrGone.
@@ -70,13 +79,13 @@ type Listing struct {
 // Browser is one session: a browser process of its own.
 type Browser interface {
 	Info() Info
-	// Connect opens a BiDi connection. Downloads are allowed, and every prompt,
+	// Connect opens a BiDi connection, or fails with ErrGone. Downloads are allowed, and every prompt,
 	// leave-page prompts too, stays open until it is answered.
 	Connect(ctx context.Context, opts bidi.Options) (*bidi.Conn, error)
 	// Stage puts a file where the browser can read it, and returns a path for input.setFiles.
 	Stage(ctx context.Context, name string, content io.Reader) (path string, err error)
 	// Download opens the file that browsingContext.downloadEnd named. Closing it
-	// removes the file from the browser's side.
+	// removes a local browser's copy; a Grid removes its own when the session ends.
 	Download(ctx context.Context, path string) (io.ReadCloser, error)
 	// Quit ends the session. One that has already ended is no error.
 	Quit(ctx context.Context) error

@@ -103,7 +103,7 @@ func (p *Pending) Wait[T any](ctx context.Context) (T, error) {
 // Err is Wait for a command whose result does not matter.
 func (p *Pending) Err(ctx context.Context) error {
 	err := p.await(ctx)
-	if finished := p.conn.opts.Finished; finished != nil && !p.reported.Swap(true) {
+	if finished := p.conn.opts.Load().Finished; finished != nil && !p.reported.Swap(true) {
 		finished(ctx, p.method, p.sent, err)
 	}
 	return err
@@ -115,14 +115,14 @@ func (p *Pending) await(ctx context.Context) error {
 		return p.err
 	default:
 	}
-	c := p.conn
+	c, opts := p.conn, p.conn.opts.Load()
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, cmp.Or(c.opts.Timeout, defaultTimeout))
+		ctx, cancel = context.WithTimeout(ctx, cmp.Or(opts.Timeout, defaultTimeout))
 		defer cancel()
 	}
 	var checks <-chan time.Time
-	if c.opts.Stalled != nil {
+	if opts.Stalled != nil {
 		checks = time.Tick(stallAfter)
 	}
 	for {
@@ -135,7 +135,7 @@ func (p *Pending) await(ctx context.Context) error {
 		case <-checks:
 			if c.framesRead.Load() == framesBefore {
 				checks = nil
-				c.opts.Stalled()
+				opts.Stalled()
 			}
 		}
 	}

@@ -44,7 +44,7 @@ type Options struct {
 // Conn is one connection to a browser. It is safe for concurrent use.
 type Conn struct {
 	socket *websocket.Conn
-	opts   Options
+	opts   atomic.Pointer[Options]
 	outbox chan []byte
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -79,15 +79,18 @@ func Dial(ctx context.Context, address string, opts Options) (*Conn, error) {
 	life, cancel := context.WithCancel(context.Background())
 	c := &Conn{
 		socket:  socket,
-		opts:    opts,
 		outbox:  make(chan []byte, outboxSize),
 		cancel:  cancel,
 		done:    make(chan struct{}),
 		pending: map[uint64]*Pending{},
 	}
+	c.Configure(opts)
 	go c.run(life)
 	return c, nil
 }
+
+// Configure replaces the options, for a connection that is handed to a new owner.
+func (c *Conn) Configure(opts Options) { c.opts.Store(&opts) }
 
 // Done is closed once the connection has ended, for whatever reason.
 func (c *Conn) Done() <-chan struct{} { return c.done }

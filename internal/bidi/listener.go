@@ -180,7 +180,7 @@ func (l *Listener) drain() {
 	l.reported = l.dropped
 	l.mu.Unlock()
 
-	if drained := l.conn.opts.Drained; drained != nil {
+	if drained := l.conn.opts.Load().Drained; drained != nil {
 		drained(l.name, peak, lost)
 	}
 }

@@ -1,0 +1,88 @@
+package local
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/webdriver"
+)
+
+// startChrome tries the likeliest driver first, and compares versions only if
+// that fails: asking Chrome for its version would slow every cold start.
+func (b *Backend) startChrome(ctx context.Context, chrome program, spec backend.Spec) (*browser, error) {
+	var tried string
+	var failure error
+	if drivers := b.drivers(chrome); len(drivers) > 0 {
+		var started *browser
+		tried = drivers[0]
+		if started, failure = b.startDriven(ctx, chrome, tried, spec); failure == nil || ctx.Err() != nil {
+			return started, failure
+		}
+	}
+	driver, err := b.matchingDriver(ctx, chrome, spec)
+	switch {
+	case err != nil:
+		return nil, err
+	case driver == tried:
+		return nil, failure
+	}
+	return b.startDriven(ctx, chrome, driver, spec)
+}
+
+func (b *Backend) startDriven(ctx context.Context, chrome program, driver string, spec backend.Spec) (*browser, error) {
+	started, err := b.newBrowser(chrome)
+	if err != nil {
+		return nil, err
+	}
+	capabilities := webdriver.For(spec, webdriver.Host{
+		Root:            os.Geteuid() == 0,
+		StockNavigation: b.opts.StockNavigation,
+		Capabilities: webdriver.Capabilities{webdriver.ChromeOptions: map[string]any{
+			"binary": chrome.path,
+			// With a pipe, Chrome opens no debugging port, and ends when its driver does.
+			"args":  []any{"--remote-debugging-pipe", "--user-data-dir=" + started.profile()},
+			"prefs": map[string]any{"download.default_directory": started.downloads()},
+		}},
+	})
+	if err := started.runDriver(ctx, driver, capabilities); err != nil {
+		started.discard()
+		return nil, err
+	}
+	b.driver.Store(&driver)
+	return started, nil
+}
+
+func (b *browser) runDriver(ctx context.Context, driver string, capabilities webdriver.Capabilities) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	// A driver runs any program that it is asked to, and takes requests from
+	// pages on localhost. They cannot guess this path.
+	base := rand.Text()
+	listening, err := b.process.Start(ctx, b.command(driver, "--port=0", "--url-base="+base), regexp.MustCompile(`started successfully on port (\d+)`))
+	if err != nil {
+		return fmt.Errorf("its driver %s: %w", driver, err)
+	}
+	client := webdriver.Client{
+		URL:  &url.URL{Scheme: "http", Host: "127.0.0.1:" + listening[1], Path: "/" + base},
+		HTTP: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}},
+	}
+	session, err := client.NewSession(ctx, capabilities)
+	if err != nil {
+		return err
+	}
+	address, ok := session.Capabilities.WebSocketURL.(string)
+	if !ok {
+		return errors.New("it is too old for WebDriver BiDi")
+	}
+	b.address, b.info.Version, b.info.Reconnects = address, session.Capabilities.BrowserVersion, true
+	b.lifeline, err = bidi.Dial(ctx, address, bidi.Options{})
+	return err
+}
