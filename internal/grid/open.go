@@ -1,0 +1,142 @@
+package grid
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/webdriver"
+)
+
+const (
+	// A slot is listed as taken for a moment after its session has ended.
+	roomPatience = time.Second
+	roomPoll     = 100 * time.Millisecond
+	startTimeout = time.Minute
+	// requestTimeout outlasts the five minutes for which a Grid queues a request by default.
+	requestTimeout = 10 * time.Minute
+)
+
+// Open asks the Grid for a session, unless its status shows that the request would only queue.
+func (b *Backend) Open(ctx context.Context, spec backend.Spec) (backend.Browser, error) {
+	patience := b.opts.QueueWait + startTimeout
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fault.New(fault.BackendUnavailable,
+		"The Grid at %s started no browser within %.0f seconds. Try again later.", b.client.URL.Host, patience.Seconds()))
+	defer cancel()
+
+	spec, err := b.awaitRoom(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	// A Grid starts the session even if we hang up, so the request outlives its caller.
+	outcomes := make(chan outcome)
+	go b.request(spec, outcomes, ctx.Done())
+	select {
+	case result := <-outcomes:
+		if result.err != nil {
+			return nil, b.failure(ctx, "start "+spec.Browser, result.err)
+		}
+		return result.browser, nil
+	case <-ctx.Done():
+		return nil, fault.From(context.Cause(ctx))
+	}
+}
+
+// awaitRoom settles which browser spec means, and claims a start that request must end.
+func (b *Backend) awaitRoom(ctx context.Context, spec backend.Spec) (backend.Spec, error) {
+	for began := time.Now(); ; {
+		status, err := b.status(ctx)
+		if err != nil {
+			return spec, err
+		}
+		spec.Browser = cmp.Or(spec.Browser, status.defaultKind())
+		offered, free := status.room(spec)
+		claimed, err := b.claim(free)
+		switch {
+		case claimed || err != nil:
+			return spec, err
+		case len(status.Nodes) == 0:
+			return spec, fault.New(fault.BackendUnavailable, "The Grid at %s has no nodes. Try again later; if it adds nodes on demand, set grid.queue_wait.", b.client.URL.Host)
+		case offered == 0:
+			return spec, fault.New(fault.BackendUnavailable, "No node of the Grid at %s offers %s. Ask for another browser or version, or add such a node.", b.client.URL.Host, wanted(spec))
+		case free == 0 && time.Since(began) >= roomPatience:
+			return spec, fault.New(fault.BackendUnavailable, "The Grid at %s is full. End a session with end_browser, or try again later.", b.client.URL.Host)
+		}
+		select {
+		case <-time.After(roomPoll):
+		case <-ctx.Done():
+			return spec, fault.From(context.Cause(ctx))
+		}
+	}
+}
+
+func wanted(spec backend.Spec) string {
+	if spec.Version != "" {
+		return "that version of " + spec.Browser
+	}
+	return spec.Browser
+}
+
+// claim counts one more start if there is room beside ours that the status may not show yet.
+func (b *Backend) claim(free int) (bool, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return false, backend.Stopping()
+	}
+	if free <= b.starting && b.opts.QueueWait == 0 {
+		return false, nil
+	}
+	b.starting++
+	b.background.Add(1)
+	return true, nil
+}
+
+type outcome struct {
+	browser *browser
+	err     error
+}
+
+// request starts a session and hands it over, or ends it if its caller has left.
+func (b *Backend) request(spec backend.Spec, outcomes chan<- outcome, left <-chan struct{}) {
+	defer b.background.Done()
+	ctx, cancel := context.WithTimeout(b.life, requestTimeout)
+	defer cancel()
+
+	session, err := b.client.NewSession(ctx, b.capabilities(spec))
+	b.mu.Lock()
+	b.starting--
+	b.mu.Unlock()
+	started := &browser{grid: b, info: infoOf(session)}
+	if err == nil {
+		// Only the status names the node and its timeout. The session is good without them.
+		status, _ := b.status(ctx)
+		if info, listed := status.find(session.ID); listed {
+			started.info.Node, started.info.IdleTimeout = info.Node, info.IdleTimeout
+		}
+	}
+	select {
+	case outcomes <- outcome{started, err}:
+	case <-left:
+		if err != nil {
+			return
+		}
+		if err := started.Quit(b.life); err != nil {
+			slog.Warn("a session whose caller left was not ended; the Grid will reap it", "cause", err)
+		}
+	}
+}
+
+func (b *Backend) capabilities(spec backend.Spec) webdriver.Capabilities {
+	own := webdriver.Capabilities{"browserName": spec.Browser, "se:downloadsEnabled": true}
+	if spec.Version != "" {
+		own["browserVersion"] = spec.Version
+	}
+	if spec.Record {
+		own["se:recordVideo"], own["se:videoName"] = true, spec.Workspace
+	}
+	return webdriver.For(spec, webdriver.Host{Root: b.runsAsRoot(), StockNavigation: b.opts.StockNavigation, Capabilities: own})
+}

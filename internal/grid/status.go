@@ -1,0 +1,129 @@
+package grid
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/webdriver"
+)
+
+const statusTimeout = 5 * time.Second
+
+// status is the answer to GET /status.
+type status struct {
+	Nodes []node `json:"nodes"`
+}
+
+type node struct {
+	URI            string  `json:"uri"`
+	Availability   string  `json:"availability"`
+	MaxSessions    int     `json:"maxSessions"`
+	SessionTimeout float64 `json:"sessionTimeout"` // in milliseconds
+	Slots          []slot  `json:"slots"`
+}
+
+type slot struct {
+	Stereotype webdriver.Granted  `json:"stereotype"`
+	Session    *webdriver.Session `json:"session"`
+}
+
+func (b *Backend) status(ctx context.Context) (status, error) {
+	bounded, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	answer, err := b.client.Do[status](bounded, http.MethodGet, nil, "status")
+	if err != nil {
+		return answer, b.failure(ctx, "be reached", err)
+	}
+	return answer, nil
+}
+
+// listing counts a full Grid as ready, unlike the Grid itself: it serves the sessions that it has.
+func (s status) listing() backend.Listing {
+	listing := backend.Listing{Nodes: len(s.Nodes), Sessions: map[string]time.Duration{}}
+	for _, node := range s.Nodes {
+		if node.up() {
+			listing.Ready = true
+			listing.Slots += min(node.MaxSessions, len(node.Slots))
+		}
+		for _, slot := range node.Slots {
+			if slot.Session != nil {
+				listing.Sessions[slot.Session.ID] = node.idleTimeout()
+			}
+		}
+	}
+	return listing
+}
+
+func (s status) find(id string) (backend.Info, bool) {
+	for _, node := range s.Nodes {
+		for _, slot := range node.Slots {
+			if slot.Session != nil && slot.Session.ID == id {
+				info := infoOf(*slot.Session)
+				info.IdleTimeout = node.idleTimeout()
+				if address, err := url.Parse(node.URI); err == nil {
+					info.Node = address.Host
+				}
+				return info, true
+			}
+		}
+	}
+	return backend.Info{}, false
+}
+
+func infoOf(session webdriver.Session) backend.Info {
+	kind := backend.Chrome
+	if strings.EqualFold(session.Capabilities.BrowserName, backend.Firefox) {
+		kind = backend.Firefox
+	}
+	return backend.Info{ID: session.ID, Kind: kind, Version: session.Capabilities.BrowserVersion, Reconnects: true}
+}
+
+// room counts the slots that could run spec, and how many of them could now.
+func (s status) room(spec backend.Spec) (offered, free int) {
+	for _, node := range s.Nodes {
+		if !node.up() {
+			continue
+		}
+		used, idle := 0, 0
+		for _, slot := range node.Slots {
+			if slot.Session != nil {
+				used++
+			}
+			if slot.fits(spec) {
+				offered++
+				if slot.Session == nil {
+					idle++
+				}
+			}
+		}
+		free += max(0, min(idle, node.MaxSessions-used))
+	}
+	return offered, free
+}
+
+// defaultKind is Chrome, unless the Grid has only Firefox.
+func (s status) defaultKind() string {
+	chrome, _ := s.room(backend.Spec{Browser: backend.Chrome})
+	firefox, _ := s.room(backend.Spec{Browser: backend.Firefox})
+	if chrome == 0 && firefox > 0 {
+		return backend.Firefox
+	}
+	return backend.Chrome
+}
+
+func (n node) up() bool { return n.Availability == "UP" }
+
+func (n node) idleTimeout() time.Duration {
+	return time.Duration(max(0, n.SessionTimeout)) * time.Millisecond
+}
+
+// fits is lenient, since a node may name its version in part or not at all.
+func (s slot) fits(spec backend.Spec) bool {
+	offer := backend.Spec{Version: s.Stereotype.BrowserVersion}
+	return strings.EqualFold(s.Stereotype.BrowserName, spec.Browser) &&
+		(spec.AcceptsVersion(offer.Version) || offer.AcceptsVersion(spec.Version))
+}
