@@ -1,0 +1,2 @@
+import '../style/shared.css';
+import '../style/top.css';
