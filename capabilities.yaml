@@ -5,6 +5,7 @@
 #   access    who may call it: workspace (its owner, their team, the admin), caller (anyone signed in; it needs no
 #             workspace) or admin
 #   turn      it waits its turn in the workspace's queue
+#   interrupts  it cuts short the call whose turn it is
 #   step      a flow may use it
 #   opens     its url argument opens a default session when there is none
 #   effect    the MCP annotation: reads, adds or destroys
@@ -27,6 +28,7 @@ tools:
     owner: session
     access: workspace
     effect: destroys
+    interrupts: true
     idempotent: true
     also: [admin_end_browser]
     example: {}

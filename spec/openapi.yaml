@@ -1928,6 +1928,7 @@ components:
           properties:
             result: {description: What the script returned., x-go-type: jsontext.Value, x-go-type-import: {path: encoding/json/jsontext}}
             truncated: {type: boolean}
+            note: {type: string, description: How to get what was cut.}
     AssertResult:
       allOf:
         - {$ref: '#/components/schemas/Report'}
@@ -1942,6 +1943,7 @@ components:
           required: [image, width, height]
           properties:
             image: {type: string, format: byte, description: 'Base64. Over MCP, an image block.'}
+            scale: {type: number, description: 'Over MCP, the factor by which a large image block was shrunk.'}
             width: {type: integer}
             height: {type: integer}
             file: {$ref: '#/components/schemas/File'}

@@ -1509,10 +1509,13 @@ type ScreenshotResult struct {
 	Report `yaml:",inline"`
 	// Embedded fields due to inline allOf schema
 	// Image Base64. Over MCP, an image block.
-	Image  []byte `json:"image"`
-	Width  int    `json:"width"`
-	Height int    `json:"height"`
-	File   *File  `json:"file,omitzero"`
+	Image []byte `json:"image"`
+
+	// Scale Over MCP, the factor by which a large image block was shrunk.
+	Scale  float64 `json:"scale,omitzero"`
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	File   *File   `json:"file,omitzero"`
 }
 
 // ScriptResult defines model for ScriptResult.
@@ -1523,6 +1526,9 @@ type ScriptResult struct {
 	// Result What the script returned.
 	Result    jsontext.Value `json:"result,omitzero"`
 	Truncated bool           `json:"truncated,omitzero"`
+
+	// Note How to get what was cut.
+	Note string `json:"note,omitzero"`
 }
 
 // Seconds defines model for Seconds.

@@ -46,6 +46,8 @@ type Capability struct {
 	Access         Access
 	NeedsWorkspace bool
 	Turn           bool // it waits its turn in the workspace's queue
+	Interrupts     bool // it cuts short the call whose turn it is
+	Upload         bool // its request may carry a file
 	Step           bool // a flow may use it
 	OnPage         bool // it runs on the live browser
 	Opens          bool // its url argument opens a default session

@@ -1428,16 +1428,19 @@ type ScreenshotResult struct {
 	// URL Given when it changed.
 	URL *string `json:"url,omitzero"`
 
+	// Scale Over MCP, the factor by which a large image block was shrunk.
+	Scale *float64 `json:"scale,omitzero"`
+
 	// Title Given when it changed.
-	Title  *string `json:"title,omitzero"`
-	Width  int     `json:"width"`
-	Height int     `json:"height"`
+	Title *string `json:"title,omitzero"`
 
 	// Status An HTTP status of 400 or more on a navigation.
 	Status *int `json:"status,omitzero"`
+	Width  int  `json:"width"`
 
 	// Changed The outline lines that are new or different, at most 2,000 characters.
 	Changed *string `json:"changed,omitzero"`
+	Height  int     `json:"height"`
 	File    *File   `json:"file,omitzero"`
 
 	// More How many changed lines were left out.
@@ -1476,6 +1479,9 @@ type ScriptResult struct {
 	// Title Given when it changed.
 	Title     *string `json:"title,omitzero"`
 	Truncated *bool   `json:"truncated,omitzero"`
+
+	// Note How to get what was cut.
+	Note *string `json:"note,omitzero"`
 
 	// Status An HTTP status of 400 or more on a navigation.
 	Status *int `json:"status,omitzero"`

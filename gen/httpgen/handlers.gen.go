@@ -18,8 +18,6 @@ type Operation struct {
 	Key string
 	// PathArgs are the arguments that the path carries.
 	PathArgs map[string]any
-	// Multipart marks a route that also takes a form with a file.
-	Multipart bool
 }
 
 // Server answers the routes.
@@ -83,7 +81,7 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.Drag, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("POST /browser/upload-file", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.UploadFile, Door: caps.DoorAPI, Multipart: true})
+		server.Call(w, r, Operation{Capability: caps.UploadFile, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("POST /browser/dialog", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.Dialog, Door: caps.DoorAPI})

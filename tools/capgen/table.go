@@ -21,6 +21,7 @@ type row struct {
 	Owner      string                      `yaml:"owner"`
 	Access     string                      `yaml:"access"`
 	Turn       bool                        `yaml:"turn"`
+	Interrupts bool                        `yaml:"interrupts"`
 	Step       bool                        `yaml:"step"`
 	Opens      bool                        `yaml:"opens"`
 	Effect     string                      `yaml:"effect"`
