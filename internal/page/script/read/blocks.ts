@@ -30,17 +30,19 @@ export interface Placed {
 /** The lines of some parts in document order. A block that `skip` accepts is left out. */
 export function place(parts: Part[], skip?: (block: Block, position: number) => boolean): Placed[] {
   const placed: Placed[] = [];
+  let skipped = 0;
 
   function visit(part: Part, depth: number, item?: Block, lead?: Placed['lead']): void {
     if (!isBlock(part)) return void placed.push({ line: part, depth: depth + part.depth, item, lead });
-    if (skip?.(part, placed.length)) return;
+    if (skip?.(part, placed.length)) return void skipped++;
     const { head, kind } = part;
     if (kind === 'item') item = part;
     else if (kind && lead !== 'modal') [lead, depth] = [kind, 0];
-    const start = placed.length;
+    const [start, skippedBefore] = [placed.length, skipped];
     if (head) placed.push({ line: head, depth, item, lead });
     for (const child of part.parts) visit(child, head ? depth + 1 : depth, item, lead);
-    if (head && !head.element && !head.name && !skip && placed.length === start + 1) placed.pop();
+    const isEmpty = placed.length === start + 1 && skipped === skippedBefore;
+    if (head && isEmpty && !head.element && head.role !== 'img') placed.pop();
     if (kind === 'item' && !head) for (const later of placed.slice(start + 1)) later.depth++;
   }
 

@@ -23,7 +23,10 @@ export const commands = {
     return root ? extract(root, wanted) : null;
   },
 
+  /** Leaves out the content of hidden matches, unless all are hidden. */
   extractAll({ selector, ...wanted }: { selector: Selector } & Wanted): Piece[][] {
-    return find(selector).elements.map((element) => extract(element, wanted));
+    const { elements } = find(selector);
+    const shown = wanted.attribute ? [] : elements.filter((each) => each.checkVisibility({ visibilityProperty: true }));
+    return (shown.length ? shown : elements).map((element) => extract(element, wanted));
   },
 };

@@ -44,6 +44,8 @@ export function headingLines(heading: Element, clickable: boolean, content: Line
 /** A clickable area is named by its text, or by the first line of a longer content. */
 export function clickableLines(area: Element, role: string, content: Line[]): Line[] {
   const texts = content.filter(({ element }) => !element);
+  // An empty stop for the Tab key keeps the focus in a popup.
+  if (!content.length && !isVisible(area)) return content;
   // A wrapper around controls adds nothing to them.
   if (content.length && !texts.length && !area.matches('[draggable=true]')) return content;
   const whole = texts.map(({ name, rest }) => name + rest).join(' ');

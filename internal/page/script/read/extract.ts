@@ -25,10 +25,16 @@ export function extract(element: Element, { format, attribute }: Wanted): Piece[
     return text === null ? [] : [{ text }];
   }
   const frames: HTMLIFrameElement[] = [];
-  return { text: textOf, markdown: proseOf, html: htmlOf }
+  return { text: textOf, markdown: convertibleOf, html: htmlOf }
     [format](element, frames)
     .split(FRAME_MARK)
     .map((text, i) => ({ text, frame: frames[i] && frameIdOf(frames[i]) }));
+}
+
+/** An HTML parser drops rows that are not in a table. */
+function convertibleOf(element: Element, frames: Element[]): string {
+  const html = proseOf(element, frames);
+  return element.matches('tr, thead, tbody, tfoot') ? `<table>${html}</table>` : html;
 }
 
 /** What an attribute stands for now, where the markup has only a first value or a relative address. */

@@ -20,7 +20,7 @@ import {
   pageElement,
   parentOf,
 } from './tree.ts';
-import { isModal, isPassedOver, isVisible } from './visibility.ts';
+import { isModal, isPassedOver, isVisible, isWithdrawn } from './visibility.ts';
 
 export interface Selector {
   ref?: string;
@@ -109,7 +109,9 @@ function best(candidates: Element[], wanted: string | undefined, say: (element: 
 
 function withinReach(elements: Element[]): Element[] {
   if (elements.length === 1) return elements;
-  const listed = elements.filter((element) => !isPassedOver(standInFor(element) ?? element));
+  const listed = elements.filter(
+    (element) => !closest(element, isWithdrawn) && !isPassedOver(standInFor(element) ?? element),
+  );
   const inModal = listed.filter((element) => closest(element, isModal));
   return [inModal, listed].find(({ length }) => length) ?? elements;
 }

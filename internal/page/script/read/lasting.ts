@@ -69,8 +69,9 @@ function pathTo(element: Element): string {
   const [mark] = marksOf(element);
   const tag = CSS.escape(element.localName);
   if (mark || !owner) return mark ?? tag;
-  const position = [...element.parentNode!.children]
-    .filter((each) => each.localName === element.localName)
-    .indexOf(element);
-  return `${pathTo(owner)} > ${tag}:nth-of-type(${position + 1})`;
+  let position = 0;
+  for (let each: Element | null = element; each; each = each.previousElementSibling) {
+    if (each.localName === element.localName) position++;
+  }
+  return `${pathTo(owner)} > ${tag}:nth-of-type(${position})`;
 }

@@ -18,7 +18,9 @@ export function describe(element: Element): string {
   return print(controlLine(element, roleOf(element) || markupOf(element), name));
 }
 
-function markupOf({ localName, id, classList }: Element): string {
+function markupOf(element: Element): string {
+  const { localName, classList } = element;
+  const id = element.getAttribute('id') ?? '';
   const classes = [...classList].slice(0, 2).map((name) => `.${name}`);
   return tidy(localName + (id && `#${id}`) + classes.join(''));
 }

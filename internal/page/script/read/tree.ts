@@ -2,11 +2,15 @@
 
 export type Root = Document | ShadowRoot;
 
+// Reading these from Node each time is slow in Firefox's sandbox.
+const ELEMENT_NODE = 1;
+const TEXT_NODE = 3;
+
 const SOURCE_TAGS = new Set(['script', 'style', 'template', 'noscript', 'head', 'title', 'desc', 'defs', 'datalist']);
 const OPAQUE_TAGS = new Set(['iframe', 'frame', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
 
-export const isElement = (node: Node): node is Element => node.nodeType === Node.ELEMENT_NODE;
-export const isText = (node: Node): node is Text => node.nodeType === Node.TEXT_NODE;
+export const isElement = (node: Node): node is Element => node.nodeType === ELEMENT_NODE;
+export const isText = (node: Node): node is Text => node.nodeType === TEXT_NODE;
 
 export function isTag<Tag extends keyof HTMLElementTagNameMap>(
   element: Element,

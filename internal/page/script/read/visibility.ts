@@ -1,6 +1,6 @@
 // What is hidden. Actions ask whether an element has a box to aim at; the outline asks whether a person can see it.
 
-import { childrenOf, closest, isElement, isTag, isText, parentOf } from './tree.ts';
+import { childrenOf, closest, isElement, isTag, isText } from './tree.ts';
 
 /** A veiled element is not drawn, but a descendant of it may be. */
 export type Presence = 'shown' | 'veiled' | 'hidden';
@@ -41,9 +41,22 @@ export function isWithdrawn(element: Element): boolean {
   return element.getAttribute('aria-hidden') === 'true' || element.hasAttribute('inert');
 }
 
+const POPUPS = 'dialog, [role$=dialog], [role=listbox], [role=menu]';
+
+/**
+ * Libraries withdraw all that is beside an open popup. That is still on the screen, and leaving it out would report
+ * the whole page as new each time a popup closes.
+ */
+function isBehindPopup(element: Element): boolean {
+  if (!element.firstElementChild || element.localName === 'svg' || element.matches(POPUPS)) return false;
+  if (!element.querySelector('a[href], button, input, h1, h2, p')) return false;
+  const popups = [...(element.parentElement?.querySelectorAll(POPUPS) ?? [])];
+  return popups.some((popup) => !element.contains(popup) && !closest(popup, isWithdrawn) && isVisible(popup));
+}
+
 /** Like drawingOf, and also hidden when withdrawn, transparent, collapsed or slid off the screen. */
 export function presenceOf(element: Element, style: CSSStyleDeclaration): Presence {
-  if (isWithdrawn(element)) return 'hidden';
+  if (isWithdrawn(element) && !isBehindPopup(element)) return 'hidden';
   const drawing = drawingOf(element, style);
   return drawing === 'shown' && isTuckedAway(element, style) && !isAnimated(element) ? 'hidden' : drawing;
 }
@@ -61,7 +74,7 @@ function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.display === 'inline' || style.display === 'contents' || !(element instanceof HTMLElement)) return false;
   // The root's overflow belongs to the viewport, and a positioned child can escape the clipping.
   if (element === document.body || element === document.documentElement) return false;
-  return ![...element.children].some((child) => child instanceof HTMLElement && escapes(child, element));
+  return !childrenOf(element).some((child) => child instanceof HTMLElement && escapes(child, element));
 }
 
 function escapes(child: HTMLElement, parent: HTMLElement): boolean {
@@ -89,5 +102,5 @@ export function isModal(element: Element): boolean {
 /** Whether the outline would pass over the element for its own sake or an ancestor's. */
 export function isPassedOver(element: Element): boolean {
   const hides = (ancestor: Element): boolean => presenceOf(ancestor, getComputedStyle(ancestor)) === 'hidden';
-  return isWithdrawn(element) || closest(element.checkVisibility() ? element : parentOf(element), hides) !== null;
+  return closest(element, hides) !== null;
 }
