@@ -1,0 +1,100 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/browserflow/browserflow/gen/api"
+)
+
+// Hidden stands in for a masked value.
+const Hidden = "•••"
+
+// Callers decide how many passwords and codes are typed, so only the newest are kept. Nothing evicts a secret.
+const (
+	maxPasswords     = 64
+	maxPasswordBytes = 4096
+	maxCodes         = 32
+)
+
+// masker is the values to mask. A nil masker has none.
+type masker struct {
+	mu        sync.Mutex
+	refs      []api.SecretRef
+	secrets   []string
+	codes     []string
+	passwords []string
+
+	// finders is nil while there are no values. Each is built at its first use.
+	finders atomic.Pointer[finders]
+}
+
+// Secrets are found in a pass of their own, before passwords. A caller chooses the passwords, and one that overlapped
+// the start of a secret would otherwise leave the rest of it to be read.
+type finders struct{ secrets, passwords func() *finder }
+
+func (m *masker) addSecret(ref api.SecretRef, held content) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Contains(m.refs, ref) {
+		m.refs = append(m.refs, ref)
+	}
+	switch {
+	case held.value == "":
+		return
+	case held.seed != nil:
+		m.codes = withNewest(m.codes, held.value, maxCodes)
+	case slices.Contains(m.secrets, held.value):
+		return
+	default:
+		m.secrets = append(m.secrets, held.value)
+	}
+	m.publish()
+}
+
+func (m *masker) addPassword(value string) {
+	if value == "" {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.passwords = withNewest(m.passwords, strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxPasswordBytes)], "")), maxPasswords)
+	m.publish()
+}
+
+// withNewest returns a new list that ends with value.
+func withNewest(list []string, value string, limit int) []string {
+	list = append(slices.DeleteFunc(slices.Clone(list), func(old string) bool { return old == value }), value)
+	return list[max(0, len(list)-limit):]
+}
+
+func (m *masker) publish() {
+	secrets, codes, passwords := m.secrets, m.codes, m.passwords
+	m.finders.Store(&finders{
+		secrets: sync.OnceValue(func() *finder {
+			return newFinder(append(needlesOf(secrets, secretNeedles), needlesOf(codes, codeNeedles)...))
+		}),
+		passwords: sync.OnceValue(func() *finder { return newFinder(needlesOf(passwords, passwordNeedles)) }),
+	})
+}
+
+func (m *masker) used() []api.SecretRef {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.refs)
+}
+
+func (m *masker) active() bool { return m != nil && m.finders.Load() != nil }
+
+func (m *masker) mask(text string) string {
+	if !m.active() {
+		return text
+	}
+	current := m.finders.Load()
+	return current.passwords().replace(current.secrets().replace(text))
+}
