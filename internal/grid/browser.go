@@ -94,8 +94,11 @@ func (b *browser) Quit(ctx context.Context) error {
 	return nil
 }
 
-// failure is ErrGone if the Grid no longer lists the session, and otherwise a coded error.
+// failure is ErrGone if the Grid denies the session or no longer lists it, and otherwise a coded error.
 func (b *browser) failure(ctx context.Context, doing string, err error) error {
+	if refusal, ok := errors.AsType[*webdriver.Error](err); ok && refusal.Code == "invalid session id" {
+		return backend.ErrGone
+	}
 	if _, lookup := b.grid.Resume(ctx, b.info.ID); errors.Is(lookup, backend.ErrGone) {
 		return lookup
 	}

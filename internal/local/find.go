@@ -63,6 +63,18 @@ func (b *Backend) choose(ctx context.Context, spec backend.Spec) (program, error
 	return program{}, unavailable("That version of %s is not installed; found: %s. Leave out version, or set local.%s to the one you want.", title(kind), strings.Join(slices.Compact(versions), ", "), kind)
 }
 
+// Programs lists the paths of the browser that spec opens and, once it has been opened, of its driver.
+func (b *Backend) Programs(ctx context.Context, spec backend.Spec) []string {
+	chosen, err := b.choose(ctx, spec)
+	if err != nil {
+		return nil
+	}
+	if driver := b.driver.Load(); driver != nil && chosen.kind == backend.Chrome {
+		return []string{chosen.path, *driver}
+	}
+	return []string{chosen.path}
+}
+
 // defaultKind is the browser of a spec that names none, or "" if there is none.
 // A wrong setting counts as a browser, so that it is reported and not passed over.
 func (b *Backend) defaultKind() string {
