@@ -76,7 +76,7 @@ type SecretEntry struct {
 	Description  string               `yaml:"description"`
 	AllowedURLs  []string             `yaml:"allowed_urls"`
 	Roles        []string             `yaml:"roles"`
-	AllowScripts bool                 `yaml:"allow_scripts"`
+	AllowScripts *bool                `yaml:"allow_scripts"`
 	Keys         map[string]SecretKey `yaml:"keys"`
 }
 

@@ -1,0 +1,70 @@
+package auth
+
+import (
+	"encoding/json/v2"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/browserflow/browserflow/internal/fault"
+)
+
+const (
+	metadataPath = "/.well-known/oauth-protected-resource"
+	mcpPath      = "/mcp"
+)
+
+// protectedResource is the metadata of RFC 9728.
+type protectedResource struct {
+	Resource             string   `json:"resource"`
+	Name                 string   `json:"resource_name"`
+	AuthorizationServers []string `json:"authorization_servers"`
+	BearerMethods        []string `json:"bearer_methods_supported"`
+}
+
+// Challenge is the WWW-Authenticate header that goes with a refused credential. With an issuer, it leads MCP clients
+// to the metadata, under the route prefix, since a proxy may forward nothing else.
+func (g *Guard) Challenge(r *http.Request) string {
+	challenge := `Bearer realm="browserflow"`
+	if r.Header.Get("Authorization") != "" {
+		challenge += `, error="invalid_token"`
+	}
+	if g.issuer != nil {
+		challenge += ", resource_metadata=" + strconv.Quote(g.mount(r)+metadataPath+resourcePath(r))
+	}
+	return challenge
+}
+
+// ServeMetadata answers every path under /.well-known/, at the root and under the route prefix.
+func (g *Guard) ServeMetadata(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	if g.issuer == nil || !strings.Contains(r.URL.Path, metadataPath) {
+		w.WriteHeader(http.StatusNotFound)
+		_ = json.MarshalWrite(w, fault.New(fault.NotFound, "This server has no such metadata. %s", g.howToSignIn()))
+		return
+	}
+	_ = json.MarshalWrite(w, protectedResource{
+		Resource:             g.mount(r) + resourcePath(r),
+		Name:                 "browserflow",
+		AuthorizationServers: []string{g.opts.OIDC.Issuer},
+		BearerMethods:        []string{"header"},
+	})
+}
+
+func resourcePath(r *http.Request) string {
+	if strings.HasSuffix(r.URL.Path, mcpPath) {
+		return mcpPath
+	}
+	return ""
+}
+
+// mount is the URL of the routes, as this request's sender knows it.
+func (g *Guard) mount(r *http.Request) string {
+	if g.opts.PublicURL != "" {
+		return g.opts.PublicURL
+	}
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		return "https://" + r.Host + g.opts.Prefix
+	}
+	return "http://" + r.Host + g.opts.Prefix
+}
