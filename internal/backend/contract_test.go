@@ -100,7 +100,7 @@ func testContract(t *testing.T, source backend.Backend) {
 func serveSite(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/file":
-		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''r%C3%A9sum%C3%A9%201+1.txt")
+		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''r%C3%A9sum%C3%A9+1.txt")
 		fmt.Fprint(w, r.URL.RawQuery)
 	case "/language":
 		fmt.Fprint(w, r.Header.Get("Accept-Language"))

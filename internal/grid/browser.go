@@ -65,6 +65,16 @@ func (b *browser) Stage(ctx context.Context, name string, content io.Reader) (st
 // all of a session's downloads, those under way among them.
 func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
 	name := path[strings.LastIndexAny(path, `/\`)+1:] // The node's system may not be ours.
+	// Newer Grids can stream a file, but read a space in its name as a plus sign.
+	if !strings.Contains(name, " ") {
+		if content, err := b.grid.client.Stream(ctx, http.MethodGet, nil, "session", b.info.ID, "se", "files", name); err == nil {
+			return content, nil
+		}
+	}
+	return b.downloadZipped(ctx, name)
+}
+
+func (b *browser) downloadZipped(ctx context.Context, name string) (io.ReadCloser, error) {
 	answer, err := b.grid.client.Do[struct {
 		Contents []byte `json:"contents"`
 	}](ctx, http.MethodPost, map[string]string{"name": name}, "session", b.info.ID, "se", "files")

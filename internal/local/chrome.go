@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bidi"
@@ -31,7 +32,8 @@ func (b *Backend) startChrome(ctx context.Context, chrome program, spec backend.
 	switch {
 	case err != nil:
 		return nil, err
-	case driver == tried:
+	// A driver takes a free IPv6 port, and gives up if IPv4 has that number in use.
+	case driver == tried && !strings.Contains(failure.Error(), "port not available"):
 		return nil, failure
 	}
 	return b.startDriven(ctx, chrome, driver, spec)

@@ -3,6 +3,8 @@ package testbed_test
 import (
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/browserflow/browserflow/internal/testbed"
 )
 
@@ -19,4 +21,17 @@ func TestSharedBrowserIsStartedOnce(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestRedisKeepsItsDataAcrossARestart(t *testing.T) {
+	server := testbed.Redis(t)
+	client := redis.NewClient(&redis.Options{Addr: server.Addr})
+	defer client.Close()
+	if err := client.Set(t.Context(), "key", "kept", 0).Err(); err != nil {
+		t.Fatal(err)
+	}
+	server.Restart(t)
+	if got, err := client.Get(t.Context(), "key").Result(); got != "kept" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }

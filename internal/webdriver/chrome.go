@@ -40,6 +40,7 @@ func chromePrefs() map[string]any {
 		// Without it, a page's second download vanishes.
 		"profile.default_content_setting_values.automatic_downloads": 1,
 		"download.prompt_for_download":                               false,
+		"plugins.always_open_pdf_externally":                         true,
 		// The bubbles of these swallow input.
 		"credentials_enable_service":              false,
 		"profile.password_manager_enabled":        false,

@@ -1,0 +1,212 @@
+package grid_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/grid"
+	"github.com/browserflow/browserflow/internal/testbed"
+)
+
+const password = "s3cr@t"
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func newBackend(t *testing.T, opts grid.Options) *grid.Backend {
+	t.Helper()
+	b, err := grid.New(opts)
+	must(t, err)
+	t.Cleanup(func() { b.Close(t.Context()) })
+	return b
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectUnavailable(t *testing.T, err error, words string, hidden ...string) {
+	t.Helper()
+	if !fault.Is(err, fault.BackendUnavailable) || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got %v; want backend_unavailable with %q", err, words)
+	}
+	for ; err != nil; err = errors.Unwrap(err) {
+		for _, secret := range append(hidden, "s3cr") {
+			if strings.Contains(err.Error(), secret) {
+				t.Errorf("%q is in %q", secret, err)
+			}
+		}
+	}
+}
+
+// ingress puts a Grid behind a password and a path, and counts the sessions asked of it.
+func ingress(t *testing.T, gridURL string, asked func()) string {
+	target, err := url.Parse(gridURL)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport = &http.Transport{DisableKeepAlives: true}
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	server := httptest.NewServer(http.StripPrefix("/team/grid", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, given, _ := r.BasicAuth(); given != password {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		if r.URL.Path == "/session" {
+			asked()
+		}
+		proxy.ServeHTTP(w, r)
+	})))
+	t.Cleanup(server.Close)
+	return "http://" + url.UserPassword("ada", password).String() + "@" + server.Listener.Addr().String() + "/team/grid/"
+}
+
+func TestARealGridBehindAnIngress(t *testing.T) {
+	server := testbed.Grid(t, testbed.GridOptions{MaxSessions: 1})
+	asked := make(chan struct{}, 10)
+	opts := grid.Options{URL: ingress(t, server.URL, func() { asked <- struct{}{} })}
+	b := newBackend(t, opts)
+
+	t.Log("An open whose caller left leaks no session.")
+	leaving := newBackend(t, opts)
+	ctx, leave := context.WithCancel(t.Context())
+	go func() {
+		<-asked
+		leave()
+	}()
+	if _, err := leaving.Open(ctx, testbed.Spec("")); !fault.Is(err, fault.Cancelled) {
+		t.Fatal(err)
+	}
+	must(t, leaving.Close(t.Context()))
+
+	t.Log("So the only slot is free, and of two opens at once, one is refused without queueing.")
+	failures := make(chan error)
+	var opened backend.Browser
+	for range 2 {
+		go func() {
+			browser, err := b.Open(t.Context(), testbed.Spec(""))
+			if err == nil {
+				opened = browser
+			}
+			failures <- err
+		}()
+	}
+	expectUnavailable(t, errors.Join(<-failures, <-failures), "is full")
+	if opened == nil || opened.Info().Kind != backend.Chrome || len(asked) != 1 {
+		t.Fatalf("opened %v with %d requests", opened, len(asked))
+	}
+
+	t.Log("Another process picks the session up.")
+	id := opened.Info().ID
+	resumed, err := newBackend(t, opts).Resume(t.Context(), id)
+	must(t, err)
+	if resumed.Info() != opened.Info() {
+		t.Errorf("resumed %+v, opened %+v", resumed.Info(), opened.Info())
+	}
+	conn, err := resumed.Connect(t.Context(), bidi.Options{})
+	must(t, err)
+	must(t, conn.Do(t.Context(), "browsingContext.getTree", nil))
+
+	t.Log("A wrong password, and then a Grid that is down.")
+	_, err = newBackend(t, grid.Options{URL: strings.Replace(opts.URL, "@", "x@", 1)}).Open(t.Context(), testbed.Spec(""))
+	expectUnavailable(t, err, "refused our credentials")
+	server.Stop()
+	<-conn.Done()
+	_, err = opened.Connect(t.Context(), bidi.Options{})
+	expectUnavailable(t, err, "could not connect", id)
+	expectUnavailable(t, opened.Quit(t.Context()), "502", id)
+	_, err = newBackend(t, grid.Options{URL: "http://ada:s3cr@" + server.Addr}).Open(t.Context(), testbed.Spec(""))
+	expectUnavailable(t, err, "could not be reached")
+
+	t.Log("After a restart the session is gone, and a new one opens.")
+	server.Start(t)
+	if _, err := opened.Connect(t.Context(), bidi.Options{}); !errors.Is(err, backend.ErrGone) {
+		t.Error(err)
+	}
+	again, err := b.Open(t.Context(), testbed.Spec(""))
+	must(t, err)
+	must(t, again.Quit(t.Context()))
+}
+
+// fakeGrid has one state, and fails every request for a session after noting it.
+func fakeGrid(t *testing.T, nodes string) (address string, request *atomic.Value) {
+	request = new(atomic.Value)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/status" {
+			fmt.Fprintf(w, `{"value":{"nodes":[%s]}}`, nodes)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		request.Store(string(body))
+		w.WriteHeader(http.StatusInternalServerError)
+		fmt.Fprintf(w, `{"value":{"error":"unknown error","message":"Trouble at\n%s\nBuild info: s3cr"}}`, r.URL.Path)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, request
+}
+
+const firefoxNode = `{"uri":"http://node-1:5555","availability":"UP","maxSessions":2,"sessionTimeout":90000,"slots":[
+	{"stereotype":{"browserName":"firefox","browserVersion":"153.0"},"session":null},
+	{"stereotype":{"browserName":"firefox","browserVersion":"153.0"},"session":{"sessionId":"0123abcd","capabilities":{"browserName":"firefox"}}}]}`
+
+func TestWhatIsAskedOfTheGrid(t *testing.T) {
+	address, request := fakeGrid(t, firefoxNode)
+	b := newBackend(t, grid.Options{URL: address})
+
+	_, err := b.Open(t.Context(), testbed.Spec(backend.Chrome))
+	expectUnavailable(t, err, "offers chrome")
+	_, err = b.Open(t.Context(), backend.Spec{Version: "15"})
+	expectUnavailable(t, err, "that version of firefox")
+	if request.Load() != nil {
+		t.Fatal("a request that could only queue was sent")
+	}
+
+	_, err = b.Open(t.Context(), backend.Spec{Version: "153", Record: true, Workspace: "shop"})
+	expectUnavailable(t, err, "could not start firefox: Trouble at /session.")
+	for _, want := range []string{`"browserName":"firefox"`, `"browserVersion":"153"`, `"se:recordVideo":true`, `"se:videoName":"shop"`} {
+		if !strings.Contains(request.Load().(string), want) {
+			t.Errorf("no %s in %s", want, request.Load())
+		}
+	}
+
+	resumed, err := b.Resume(t.Context(), "0123abcd")
+	must(t, err)
+	if info := resumed.Info(); info.Node != "node-1:5555" || info.IdleTimeout != 90*time.Second || info.Kind != backend.Firefox {
+		t.Errorf("info = %+v", info)
+	}
+	_, err = resumed.Stage(t.Context(), "a.txt", strings.NewReader("a"))
+	expectUnavailable(t, err, "Trouble at", "0123abcd")
+}
+
+func TestAGridWithoutNodesIsAskedOnlyIfItMayGrow(t *testing.T) {
+	address, request := fakeGrid(t, "")
+	_, err := newBackend(t, grid.Options{URL: address}).Open(t.Context(), testbed.Spec(""))
+	expectUnavailable(t, err, "grid.queue_wait")
+	if request.Load() != nil {
+		t.Error("the request was queued")
+	}
+	_, err = newBackend(t, grid.Options{URL: address, QueueWait: time.Minute}).Open(t.Context(), testbed.Spec(""))
+	expectUnavailable(t, err, "could not start chrome")
+}
+
+func TestABadAddressIsRefusedAndNotEchoed(t *testing.T) {
+	for _, address := range []string{"", "grid:4444", "ws://grid", "http://ada:s3cr%t@grid", "http://ada:s3cr/t@grid"} {
+		if _, err := grid.New(grid.Options{URL: address}); !fault.Is(err, fault.InvalidArgument) || strings.Contains(err.Error(), "s3cr") {
+			t.Errorf("%q: %v", address, err)
+		}
+	}
+}
