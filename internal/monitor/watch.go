@@ -110,6 +110,9 @@ func (w *Watch[L]) End(ctx context.Context) error {
 	return w.whileLinking(ctx, func() error { return w.quit(ctx, bus.Ended, "") })
 }
 
+// Abandon gives up a session that could not be ended, and leaves it to the Grid to reap.
+func (w *Watch[L]) Abandon() { w.finish(bus.Lost, "") }
+
 // Release stops watching a session and leaves it running, for another process to adopt.
 func (w *Watch[L]) Release(ctx context.Context) {
 	w.stop()

@@ -5,6 +5,7 @@ package workspace
 import (
 	"encoding/json/jsontext"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
@@ -56,10 +57,20 @@ type Session struct {
 	OpenedAt time.Time `json:"opened_at"`
 	// Over says why the browser is no more, once that is known.
 	Over string `json:"over,omitzero"`
+	// Origins are those that its calls ended on, newest first.
+	Origins []string `json:"origins,omitempty"`
+	// Sites are those whose saved data it has restored or saved.
+	Sites []string `json:"sites,omitempty"`
 }
 
 // Visit puts a visit at the head of the history, in place of its origin's last one.
+// Only the newest visit keeps its query and fragment, which often hold tokens.
 func (r *Record) Visit(visit api.Visit) {
+	if len(r.History) > 0 {
+		if end := strings.IndexAny(r.History[0].URL, "?#"); end >= 0 {
+			r.History[0].URL = r.History[0].URL[:end]
+		}
+	}
 	others := slices.DeleteFunc(r.History, func(old api.Visit) bool { return old.Origin == visit.Origin })
 	r.History = slices.Insert(others[:min(len(others), HistoryLimit-1)], 0, visit)
 }
@@ -69,6 +80,8 @@ type SiteData struct {
 	SavedAt time.Time           `json:"saved_at,omitzero"`
 	Cookies []api.Cookie        `json:"cookies,omitempty"`
 	Storage []api.OriginStorage `json:"storage,omitempty"`
+	// Insecure lists the sites that were saved from a session that accepted bad certificates.
+	Insecure []string `json:"insecure,omitempty"`
 }
 
 // Empty reports whether there is nothing to restore.

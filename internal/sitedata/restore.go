@@ -1,0 +1,76 @@
+package sitedata
+
+import (
+	"context"
+	"errors"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/workspace"
+)
+
+type browsingContext struct {
+	ID string `json:"context"`
+}
+
+// Restore puts saved data into a new browser, whose one tab it leaves blank.
+// It contacts no site, and says what it had to skip.
+func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (skipped []string, err error) {
+	if skipped, err = writeCookies(ctx, conn, data.Cookies); err != nil {
+		return nil, err
+	}
+	fill := func(into tab, all []api.OriginStorage, afterEach func(context.Context) error) error {
+		return into.standingIn(ctx, func() error {
+			for _, storage := range all {
+				if _, err := into.exchangeAt(ctx, storage); err != nil {
+					if !onlyThisOrigin(ctx, err) {
+						return err
+					}
+					skipped = append(skipped, storage.Origin+": its storage could not be written")
+				}
+				if err := afterEach(ctx); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+
+	// sessionStorage belongs to a tab, so it goes through the caller's own.
+	if own := filter(data.Storage, hasSessionStorage); len(own) > 0 {
+		first, err := firstTab(ctx, conn)
+		if err == nil {
+			err = fill(first, own, first.leave)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if shared := filter(data.Storage, func(s api.OriginStorage) bool { return !hasSessionStorage(s) }); len(shared) > 0 {
+		created, err := conn.Call[browsingContext](ctx, "browsingContext.create", map[string]any{"type": "tab", "background": true})
+		if err != nil {
+			return nil, err
+		}
+		spare := tab{conn, created.ID}
+		defer spare.undo(ctx, "browsingContext.close", created)
+		if err := fill(spare, shared, func(context.Context) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	return skipped, nil
+}
+
+func hasSessionStorage(storage api.OriginStorage) bool { return len(storage.SessionStorage) > 0 }
+
+func firstTab(ctx context.Context, conn *bidi.Conn) (tab, error) {
+	tree, err := conn.Call[struct {
+		Contexts []browsingContext `json:"contexts"`
+	}](ctx, "browsingContext.getTree", map[string]any{"maxDepth": 0})
+	if err != nil {
+		return tab{}, err
+	}
+	if len(tree.Contexts) == 0 {
+		return tab{}, errors.New("the browser has no tab")
+	}
+	return tab{conn, tree.Contexts[0].ID}, nil
+}
