@@ -9,7 +9,7 @@ export interface Block {
   head?: Line;
   parts: Part[];
   /** An item is a row or list item, whose later lines are indented under its first. */
-  kind?: 'modal' | 'main' | 'item';
+  kind?: 'dialog' | 'main' | 'item';
   /** How many elements were read to make it. */
   size: number;
 }
@@ -23,8 +23,8 @@ export interface Placed {
   depth: number;
   /** The innermost row or list item around the line. */
   item?: Block;
-  /** The modal or main content around the line. */
-  lead?: 'modal' | 'main';
+  /** The dialog or main content around the line. */
+  lead?: 'dialog' | 'main';
 }
 
 /** The lines of some parts in document order. A block that `skip` accepts is left out. */
@@ -37,7 +37,7 @@ export function place(parts: Part[], skip?: (block: Block, position: number) => 
     if (skip?.(part, placed.length)) return void skipped++;
     const { head, kind } = part;
     if (kind === 'item') item = part;
-    else if (kind && lead !== 'modal') [lead, depth] = [kind, 0];
+    else if (kind && lead !== 'dialog') [lead, depth] = [kind, 0];
     const [start, skippedBefore] = [placed.length, skipped];
     if (head) placed.push({ line: head, depth, item, lead });
     for (const child of part.parts) visit(child, head ? depth + 1 : depth, item, lead);
@@ -50,18 +50,19 @@ export function place(parts: Part[], skip?: (block: Block, position: number) => 
   return placed;
 }
 
-/** Puts an open modal first, then the main content, then the rest. */
+/** Puts an open dialog first, then the main content, then the rest. */
 export function leadFirst(placed: Placed[]): Placed[] {
-  const { modal = [], main = [], rest = [] } = Object.groupBy(placed, ({ lead }) => lead ?? 'rest');
-  return [...modal, ...main, ...rest];
+  const { dialog = [], main = [], rest = [] } = Object.groupBy(placed, ({ lead }) => lead ?? 'rest');
+  return [...dialog, ...main, ...rest];
 }
 
-/** Drops text that only repeats the name on the line next to it, as a legend or a field's caption does. */
+/** Drops a text or image that only repeats the name on the line next to it, as a legend or a field's caption does. */
 export function withoutEchoes(placed: Placed[]): Placed[] {
   return placed.filter(({ line, depth }, i) => {
-    if (line.role || line.rest) return true;
+    if ((line.role && line.role !== 'img') || line.rest) return true;
     const [before, after] = [placed[i - 1], placed[i + 1]];
-    const names = (other?: Placed): boolean => !!other?.line.role && other.line.name === line.name;
+    const names = (other?: Placed): boolean =>
+      !!other?.line.role && other.line.role !== 'img' && other.line.name === line.name;
     return !names(after) && !(names(before) && before!.depth <= depth);
   });
 }

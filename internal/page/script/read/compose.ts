@@ -5,7 +5,7 @@ import { CELL_SEPARATOR, controlLine, labelLine, type Line, textLine, wordingOf 
 import { nameOf } from './names.ts';
 import { roleOf } from './roles.ts';
 import { squeeze } from './strings.ts';
-import { isPassedOver, isVisible } from './visibility.ts';
+import { isVisible, presenceOf } from './visibility.ts';
 
 /** The most text that makes one name for a clickable area. */
 const CLICKABLE_NAME = 100;
@@ -25,7 +25,7 @@ export function controlLines(control: Line, content: Line[]): Line[] {
 
 /** A label's text is its field's name. A label also stands in for a hidden field that it can work. */
 export function labelLines(label: Element, field: Element, content: Line[]): Line[] {
-  if (content.some(({ element }) => element === field) || (isVisible(field) && !isPassedOver(field))) {
+  if (content.some(({ element }) => element === field) || presenceOf(field, getComputedStyle(field)) === 'shown') {
     return beyond(nameOf(field), content);
   }
   if (!worksByLabel(field) || !isVisible(label)) return content;
@@ -64,14 +64,14 @@ export function rowLines(row: Element, clickable: boolean, cells: Line[][]): Lin
     for (const line of cell) {
       const last = lines.at(-1);
       const text = line.role ? wordingOf(line) : line.name + line.rest;
-      if (line.element) lines.push({ ...line, depth: 0 });
+      if (line.element || (line.role && line.name && !last)) lines.push({ ...line, depth: 0 });
       else if (!last) lines.push(textLine(gap.trimStart() + text));
-      else if (last.element) last.rest += (gap || (last.rest.includes(CELL_SEPARATOR) ? ' ' : CELL_SEPARATOR)) + text;
+      else if (last.role) last.rest += (gap || (last.rest.includes(CELL_SEPARATOR) ? ' ' : CELL_SEPARATOR)) + text;
       else last.name += (gap || ' ') + text;
       gap = '';
     }
   }
   if (!clickable && row.getAttribute('aria-selected') !== 'true') return lines;
-  const name = lines[0] && !lines[0].element ? lines.shift()!.name : '';
+  const name = lines[0] && !lines[0].role ? lines.shift()!.name : '';
   return [controlLine(row, 'row', name), ...lines];
 }

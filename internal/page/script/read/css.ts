@@ -8,11 +8,21 @@ interface Step {
   compound: string;
 }
 
+/** The elements, in the document or a shadow root, that match a selector with no combinators. */
+export function queryEach(selector: string): Element[] {
+  const elements = allElements();
+  return hasShadows(elements)
+    ? elements.filter((each) => each.matches(selector))
+    : [...document.querySelectorAll(selector)];
+}
+
+const hasShadows = (elements: Element[]): boolean => elements.length > document.getElementsByTagName('*').length;
+
 /** Throws the browser's SyntaxError for a bad selector. */
 export function queryAll(selector: string): Element[] {
   const light = [...document.querySelectorAll(selector)];
   const elements = allElements();
-  if (elements.length === document.getElementsByTagName('*').length) return light;
+  if (!hasShadows(elements)) return light;
   const alternatives = parse(selector);
   const known = new Set(light);
   return elements.filter(

@@ -1,11 +1,11 @@
 // The five selectors.
 
 import { isConcealed } from './conceal.ts';
-import { queryAll } from './css.ts';
+import { queryAll, queryEach } from './css.ts';
 import { standInFor } from './labels.ts';
-import { nameOf } from './names.ts';
+import { mayBeNamed, nameOf } from './names.ts';
 import { elementOf } from './refs.ts';
-import { canonicalRole, hasPointer, isClickable, PRESSABLE, roleOf } from './roles.ts';
+import { canonicalRole, carriersOf, hasPointer, isClickable, PRESSABLE, roleOf } from './roles.ts';
 import { fold, squeeze } from './strings.ts';
 import { isPushButton, textOf } from './text.ts';
 import {
@@ -50,7 +50,8 @@ export function find(selector: Selector): Found {
   if (css) return { elements: parsed('CSS selector', css, queryAll), exact: true };
   if (xpath) return { elements: parsed('XPath', xpath, evaluate), exact: true };
   if (text) return best(holding(squeeze(text)), text, textOf);
-  if (role) return best(withRole(canonicalRole(role)), name, shownName);
+  if (role)
+    return named(withRole(canonicalRole(role)), (role === 'row' ? name?.replaceAll('|', ' ') : name) || undefined);
   throw new SyntaxError('A selector needs one of ref, role, text, css and xpath');
 }
 
@@ -70,8 +71,8 @@ function evaluate(xpath: string): Element[] {
   return [...new Set(elements)].filter((element) => !!element);
 }
 
-function withRole(role: string): Element[] {
-  if (role !== 'clickable') return allElements().filter((element) => roleOf(element) === role);
+export function withRole(role: string): Element[] {
+  if (role !== 'clickable') return queryEach(carriersOf(role)).filter((element) => roleOf(element) === role);
   return allElements().filter((element) => !PRESSABLE.has(roleOf(element)) && invitesClick(element));
 }
 
@@ -84,10 +85,23 @@ export function shownName(element: Element): string {
   return nameOf(element, role) || (isNamedByText(role) ? textOf(element) : '');
 }
 
-const isNamedByText = (role: string): boolean => ['', 'alert', 'listitem', 'paragraph', 'status'].includes(role);
+const isNamedByText = (role: string): boolean =>
+  ['', 'alert', 'listitem', 'menu', 'paragraph', 'status'].includes(role);
 
 /** Whether a person can see the element, or a label that works it. */
 export const isOffered = (element: Element): boolean => isVisible(element) || !!standInFor(element);
+
+/** Tries for a whole match first, which most candidates can be ruled out of without computing their names. */
+function named(candidates: Element[], name: string | undefined): Found {
+  if (!name) return best(candidates, name, shownName);
+  const whole = squeeze(name);
+  const likely = best(
+    candidates.filter((each) => mayBeNamed(each, whole)),
+    name,
+    shownName,
+  );
+  return likely.exact && likely.elements.some(isOffered) ? likely : best(candidates, name, shownName);
+}
 
 function best(candidates: Element[], wanted: string | undefined, say: (element: Element) => string): Found {
   const part = fold(wanted ?? '');
@@ -96,7 +110,6 @@ function best(candidates: Element[], wanted: string | undefined, say: (element: 
   const partial: Element[] = [];
   for (const element of candidates) {
     const said = wanted === undefined ? '' : fold(say(element));
-    // A row's line has bars between its cells, which its name lacks.
     if (said.replaceAll(' ', '') === all) whole.push(element);
     else if (part && said.includes(part)) partial.push(element);
   }
@@ -109,8 +122,9 @@ function best(candidates: Element[], wanted: string | undefined, say: (element: 
 
 function withinReach(elements: Element[]): Element[] {
   if (elements.length === 1) return elements;
+  const verdicts = new Map<Element, boolean>();
   const listed = elements.filter(
-    (element) => !closest(element, isWithdrawn) && !isPassedOver(standInFor(element) ?? element),
+    (element) => !closest(element, isWithdrawn) && !isPassedOver(standInFor(element) ?? element, verdicts),
   );
   const inModal = listed.filter((element) => closest(element, isModal));
   return [inModal, listed].find(({ length }) => length) ?? elements;

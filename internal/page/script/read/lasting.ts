@@ -1,14 +1,15 @@
 // Selectors that find an element again in a later visit, where its ref means nothing.
 
-import { find, isOffered, type Selector } from './find.ts';
-import { nameOf } from './names.ts';
+import { find, isOffered, type Selector, shownName, withRole } from './find.ts';
+import { mayBeNamed, nameOf } from './names.ts';
 import { roleOf, VALUED } from './roles.ts';
-import { tidy } from './strings.ts';
+import { squeeze, tidy } from './strings.ts';
 import { textOf } from './text.ts';
-import { closest, ownerOf, parentOf } from './tree.ts';
+import { ownerOf, rootOf } from './tree.ts';
 
 const STABLE_ATTRIBUTES = ['data-testid', 'data-test', 'id', 'name'];
 const LONGEST_TEXT = 80;
+const LONGEST_ROW = 2000;
 
 // Frameworks number their ids anew on each visit.
 const LOOKS_GENERATED = /\d{3}|[:«]|^_r_|(^|[-_])\d+($|[-_])/;
@@ -17,25 +18,33 @@ const LOOKS_GENERATED = /\d{3}|[:«]|^_r_|(^|[-_])\d+($|[-_])/;
 export function lastingSelector(element: Element): Selector {
   const role = roleOf(element);
   const name = role && nameOf(element, role);
-  const text = VALUED.has(role) ? '' : tidy(textOf(element));
-  const worded: Selector[] = [];
-  if (name) worded.push({ role, name });
-  if (text && text.length <= LONGEST_TEXT) worded.push({ text });
-  const marked = marksOf(element).map((css) => ({ css }));
+  if (name && !hasNamesake(element, role, name)) return { role, name };
+  const text = name || VALUED.has(role) ? '' : tidy(textOf(element));
+  const byText = text && text.length <= LONGEST_TEXT ? [{ text }] : [];
+  const unique = [...byText, ...marksOf(element).map((css) => ({ css }))].find(
+    (each) => numbered(element, each) === each,
+  );
+  return (
+    unique ??
+    byNeighbour(element) ??
+    (name ? numbered(element, { role, name }) : undefined) ??
+    numbered(element, { css: pathTo(element) }) ?? { css: pathTo(element) }
+  );
+}
 
-  const position = (selector: Selector): number | undefined => {
-    const matches = find(selector).elements.filter((each) => each === element || isOffered(each));
-    const index = matches.indexOf(element);
-    return index === 0 && matches.length === 1 ? undefined : index;
-  };
-  for (const selector of [...worded, ...marked, ...inItsRow(element)]) {
-    if (position(selector) === undefined) return selector;
-  }
-  for (const selector of [...worded, { css: pathTo(element) }]) {
-    const nth = position(selector);
-    if (nth !== -1) return nth === undefined ? selector : { ...selector, nth };
-  }
-  return { css: pathTo(element) };
+function hasNamesake(element: Element, role: string, name: string): boolean {
+  const whole = squeeze(name);
+  return withRole(role).some(
+    (other) => other !== element && mayBeNamed(other, whole) && squeeze(shownName(other)) === whole && isOffered(other),
+  );
+}
+
+/** The selector, with `nth` if it has other matches, or undefined if the element is not among them. */
+function numbered(element: Element, selector: Selector): Selector | undefined {
+  const matches = find(selector).elements.filter((each) => each === element || isOffered(each));
+  const nth = matches.indexOf(element);
+  if (nth < 0) return undefined;
+  return matches.length === 1 ? selector : { ...selector, nth };
 }
 
 function marksOf(element: Element): string[] {
@@ -46,22 +55,35 @@ function marksOf(element: Element): string[] {
   });
 }
 
-/** XPaths for one of many like controls by a text in its row, which outlast a change of order. */
-function inItsRow(element: Element): Selector[] {
-  const row = closest(parentOf(element), (each) => ['row', 'listitem', 'article'].includes(roleOf(each)));
-  if (!row?.contains(element)) return [];
-  const step = `//${element.localName}`;
-  const position = [...row.getElementsByTagName(element.localName)].indexOf(element) + 1;
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  const selectors: Selector[] = [];
-  while (selectors.length < 3 && walker.nextNode()) {
-    const text = tidy(walker.currentNode.nodeValue ?? '');
-    if (!text || text.length > LONGEST_TEXT || text.includes('"') || element.contains(walker.currentNode)) continue;
-    const anchor = `//text()[normalize-space()="${text}"]/ancestor::${row.localName}[1]`;
-    selectors.push({ xpath: `(${anchor}${step})[${position}][count(${anchor})=1]` });
+/** An XPath for one of many like controls by a text that only its row or card has, which outlasts a change of order. */
+function byNeighbour(element: Element): Selector | undefined {
+  if (rootOf(element) !== document || !(element instanceof HTMLElement)) return undefined;
+  let alike: Map<string, Text[]> | undefined;
+  for (let row = element.parentElement; row && row.textContent.length <= LONGEST_ROW; row = row.parentElement) {
+    alike ??= Map.groupBy(textNodesIn(document), spaced);
+    const isKey = (text: string): boolean =>
+      !!text && text.length <= LONGEST_TEXT && !text.includes('"') && alike!.get(text)?.length === 1;
+    const key = textNodesIn(row).find((node) => isKey(spaced(node)));
+    if (!key) continue;
+    let levels = 1;
+    for (let above = key.parentElement!; above !== row; above = above.parentElement!) levels++;
+    const position = [...row.getElementsByTagName(element.localName)].indexOf(element) + 1;
+    return {
+      xpath: `//text()[normalize-space()="${spaced(key)}"]/ancestor::*[${levels}]/descendant::${element.localName}[${position}]`,
+    };
   }
-  return selectors;
+  return undefined;
 }
+
+function textNodesIn(root: Node): Text[] {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes: Text[] = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode as Text);
+  return nodes;
+}
+
+/** The text as XPath's normalize-space leaves it. */
+const spaced = ({ data }: Text): string => data.replace(/[ \t\r\n]+/g, ' ').replace(/^ | $/g, '');
 
 /** The steps down to the element from its nearest marked ancestor. */
 function pathTo(element: Element): string {

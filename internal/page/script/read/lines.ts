@@ -2,6 +2,7 @@
 
 import { nameOf } from './names.ts';
 import { refOf } from './refs.ts';
+import { VALUED } from './roles.ts';
 import { statesOf } from './states.ts';
 import { quote, shorten, tidy } from './strings.ts';
 
@@ -18,6 +19,8 @@ export interface Line {
   depth: number;
 }
 
+const HINT_LENGTH = 60;
+
 export const CELL_SEPARATOR = ' | ';
 
 // Text that starts like one of our own lines is printed after a backslash.
@@ -28,16 +31,24 @@ export const textLine = (text: string): Line => ({ role: '', name: text, rest: '
 export const labelLine = (role: string, name: string): Line => ({ role, name, rest: '', depth: 0 });
 
 export function controlLine(element: Element, role: string, name = nameOf(element, role)): Line {
-  return { role, name, rest: (name ? '' : hintFor(element)) + statesOf(element, role, name), element, depth: 0 };
+  return { role, name, rest: (name ? '' : hintFor(element, role)) + statesOf(element, role, name), element, depth: 0 };
 }
 
-/** Whatever in the markup tells one nameless control from another, such as an icon's class. */
-function hintFor(element: Element): string {
-  const icon = element.querySelector('svg[class], i[class], span[class*=icon]');
-  for (const attribute of ['href', 'name', 'data-testid', 'id', 'class']) {
-    const value = (attribute === 'class' ? (icon ?? element) : element).getAttribute(attribute);
-    const hint = shorten(tidy(value ?? ''), 40);
-    if (hint.length > 1) return ` ${attribute === 'name' ? 'field' : attribute}=${quote(hint)}`;
+const ICON_CLASS = /.*(?:icon|\b(?:bi|fa|lucide|mdi))-([a-z][\w-]*)/;
+
+/** Whatever in the markup tells one nameless control from another. */
+function hintFor(element: Element, role: string): string {
+  const pictured = VALUED.has(role) ? null : (element.querySelector('svg[class], i[class], [class*=icon]') ?? element);
+  const hints = {
+    href: element.getAttribute('href'),
+    icon: pictured?.getAttribute('class')?.match(ICON_CLASS)?.[1],
+    field: element.getAttribute('name'),
+    id: element.getAttribute('data-testid') ?? element.getAttribute('id'),
+    class: pictured && element.getAttribute('class'),
+  };
+  for (const [kind, value] of Object.entries(hints)) {
+    const hint = shorten(tidy(value ?? ''), HINT_LENGTH);
+    if (hint.length > 1) return ` ${kind}=${quote(hint)}`;
   }
   return '';
 }

@@ -2,13 +2,14 @@
 
 import { type Block, isBlock, place, type Placed } from './blocks.ts';
 import { diff } from './diff.ts';
+import { labelsOf, worksByLabel } from './labels.ts';
 import { wordingOf } from './lines.ts';
 import { type Memory, read } from './reader.ts';
 import { closest, isTag, pageElement, parentOf } from './tree.ts';
 import { Watch } from './watch.ts';
 
 /** How many elements around a touched one are read again, for the sake of sibling selectors and labels. */
-const NEIGHBOURHOOD = 60;
+const NEIGHBOURHOOD = 120;
 
 /** How many elements are read again under a large one whose attribute changed, such as a class on the body. */
 const RESTYLED = 1000;
@@ -39,10 +40,10 @@ export class Model {
   update(): Edit[] {
     const due = new Set<Block>();
     const stale = new Set<Block>();
-    for (const [element, extent] of this.#watch.take()) {
+    const touched = this.#watch.take();
+    for (const [element, extent] of touched ?? []) {
       if (!element.isConnected) continue;
-      const field = isTag(element, 'label') ? element.control : null;
-      for (const each of field ? [element, field] : [element]) {
+      for (const each of [element, ...tiedTo(element)]) {
         const block = this.#around(each);
         if (!block) continue;
         due.add(block);
@@ -50,7 +51,7 @@ export class Model {
         else if (extent === 'subtree' && block.source === each) markStale(block, RESTYLED, stale);
       }
     }
-    if (due.size > SCATTERED || this.#page.source !== pageElement()) {
+    if (!touched || due.size > SCATTERED || this.#page.source !== pageElement()) {
       markStale(this.#page, Infinity, stale);
       return this.#reread(this.#page, pageElement(), stale);
     }
@@ -124,6 +125,12 @@ export class Model {
       added: linesAt(after, added),
     }));
   }
+}
+
+/** The elements whose lines depend on this one: a label's field, or the labels that stand in for a hidden field. */
+function tiedTo(element: Element): Element[] {
+  if (isTag(element, 'label')) return element.control ? [element.control] : [];
+  return worksByLabel(element) && !element.checkVisibility({ visibilityProperty: true }) ? labelsOf(element) : [];
 }
 
 /** A line, or a kept block that stands for all of its lines. */

@@ -3,7 +3,7 @@
 import { CONCEALED, isConcealed } from './conceal.ts';
 import { labelsOf } from './labels.ts';
 import { CELLS, PRESSABLE, roleOf, VALUED } from './roles.ts';
-import { tidy } from './strings.ts';
+import { squeeze, tidy } from './strings.ts';
 import { fieldValue, isPushButton, textOf } from './text.ts';
 import { childrenOf, isElement, isOpaque, isSource, isTag, isText, referencedBy } from './tree.ts';
 
@@ -29,6 +29,14 @@ interface Walk {
 export function nameOf(element: Element, role = roleOf(element)): string {
   const walk = { target: element, seen: new Set<Element>(), referenced: false, withHidden: !isRendered(element) };
   return tidy(alternative(element, role, walk));
+}
+
+/** False only when the element's name cannot be this squeezed one: its own text, which that lacks, names it. */
+export function mayBeNamed(element: Element, name: string): boolean {
+  const tag = element.localName;
+  if ((tag !== 'a' && tag !== 'button') || element.firstElementChild) return true;
+  if (name.includes(squeeze(element.textContent))) return true;
+  return element.matches('[aria-label], [aria-labelledby], [role]') || labelsOf(element).length > 0;
 }
 
 const isRendered = (element: Element): boolean =>

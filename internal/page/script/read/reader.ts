@@ -19,7 +19,7 @@ import {
 import { tidy } from './strings.ts';
 import { flowsInline } from './text.ts';
 import { drawnChildrenOf, isElement, isSource, isTag, isText, parentOf } from './tree.ts';
-import { isModal, type Presence, presenceOf } from './visibility.ts';
+import { isModal, isOverlay, type Presence, presenceOf } from './visibility.ts';
 
 /** Keeps blocks between readings, so that only what changed is read again. */
 export interface Memory {
@@ -34,6 +34,8 @@ export interface Memory {
 
 /** The most elements in a row, label or clickable area. A larger one is page layout, and read as such. */
 const COMPOSED_SIZE = 300;
+
+const PHRASE_TAGS = /^(b|code|em|i|img|small|span|strong|svg|(.*-)?time)$/;
 
 // What is left between links once they have lines of their own.
 const ONLY_PUNCTUATION = /^[ .,;:|·•/()[\]]*$/;
@@ -65,7 +67,12 @@ interface Look {
   pointer: boolean;
   clickable: boolean;
   display: string;
+  fixed?: boolean;
+  /** A flex row, which makes a block of each word in a tag though they stay on one line. */
+  sideBySide: boolean;
 }
+
+const HIDDEN: Look = { presence: 'hidden', role: '', pointer: false, clickable: false, display: '', sideBySide: false };
 
 const isControl = (element: Element, role: string): boolean =>
   PRESSABLE.has(role) || (VALUED.has(role) && (role !== 'listbox' || isTag(element, 'select')));
@@ -76,11 +83,14 @@ export function read(root: Element, memory?: Memory): Block {
     const style = getComputedStyle(element);
     const presence = presenceOf(element, style);
     memory?.notice(element, presence);
-    if (presence === 'hidden') return { presence, role: '', pointer: false, clickable: false, display: 'none' };
+    if (presence === 'hidden') return HIDDEN;
     const shown = presence === 'shown';
     const pointer = invitesPointer(style);
     const clickable = shown && isClickable(element, pointer, parentPointer);
-    return { presence, role: shown ? roleOf(element) : '', pointer, clickable, display: style.display };
+    const role = shown ? roleOf(element) : '';
+    const { display } = style;
+    const sideBySide = display.endsWith('flex') && style.flexDirection === 'row';
+    return { presence, role, pointer, clickable, display, sideBySide, fixed: !role && style.position === 'fixed' };
   }
 
   function readChildren(element: Element, look: Look, draft: Draft): void {
@@ -98,8 +108,8 @@ export function read(root: Element, memory?: Memory): Block {
     if (known) return draft.add(known);
     const look = lookAt(element, parent.pointer);
     if (look.presence === 'hidden') return;
-    if (!isRunningText(element, look)) return draft.add(readBlock(element, look));
-    const gap = look.display.startsWith('inline-') ? ' ' : '';
+    if (!isRunningText(element, look, parent)) return draft.add(readBlock(element, look));
+    const gap = look.display === 'inline' || look.display === 'contents' ? '' : ' ';
     draft.size++;
     draft.run += gap;
     readChildren(element, look, draft);
@@ -119,7 +129,7 @@ export function read(root: Element, memory?: Memory): Block {
   }
 
   /** Gives a block the form that its element's role calls for. */
-  function shape(block: Block, { role, clickable }: Look): void {
+  function shape(block: Block, { role, clickable, fixed }: Look): void {
     const element = block.source;
     const small = block.size <= COMPOSED_SIZE;
     if (isControl(element, role)) {
@@ -137,15 +147,15 @@ export function read(root: Element, memory?: Memory): Block {
         block.parts.map((cell) => dissolve([cell])),
       );
     } else if (SECTIONS.has(role) || GROUPS.has(role)) {
-      block.head = headOf(element, role);
+      block.head = headOf(block, role, clickable);
     } else if ((clickable || isSelectableCell(element, role)) && small) {
       block.parts = clickableLines(element, CELLS.has(role) ? role : 'clickable', dissolve(block.parts));
     } else if (role === 'img') {
       const name = nameOf(element, role);
       if (name) block.head = labelLine(role, name);
     }
-    if (role.endsWith('dialog') && isModal(element)) block.kind = 'modal';
-    else if (role === 'main') block.kind = 'main';
+    if (role === 'main') block.kind = 'main';
+    else if (role.endsWith('dialog') || (small && fixed && isOverlay(element))) block.kind = 'dialog';
     else if ((role === 'row' || role === 'listitem') && small) block.kind = 'item';
   }
 
@@ -168,8 +178,9 @@ function forgetAll(parts: Part[], memory: Memory): void {
 }
 
 /** Whether the element only styles the text around it. */
-function isRunningText(element: Element, { role, clickable, display }: Look): boolean {
-  if (clickable || !flowsInline(display) || isTag(element, 'label')) return false;
+function isRunningText(element: Element, { role, clickable, display }: Look, parent: Look): boolean {
+  const inline = flowsInline(display) || (parent.sideBySide && PHRASE_TAGS.test(element.localName));
+  if (clickable || !inline || isTag(element, 'label')) return false;
   if (role === 'img') return isMereDrawing(element) && !nameOf(element, role);
   return !role || role === 'code' || role === 'status';
 }
@@ -184,9 +195,14 @@ function hasOwnContent(control: Element, role: string): boolean {
 const isSelectableCell = (element: Element, role: string): boolean =>
   role === 'gridcell' && element.hasAttribute('tabindex');
 
-function headOf(element: Element, role: string): Line | undefined {
+function headOf({ source: element, parts, size }: Block, role: string, clickable: boolean): Line | undefined {
   const name = nameOf(element, role);
   if (role.endsWith('dialog')) return { ...labelLine(role, name), rest: isModal(element) ? ' modal' : '', element };
   if (role === 'listbox') return { ...labelLine(role, name), element };
+  // A menu can be its own opener, with a caption as its first text.
+  if (clickable && size <= COMPOSED_SIZE) {
+    const first = place(parts)[0]?.line;
+    return controlLine(element, role, name || (first && !first.role ? first.name : ''));
+  }
   return name || SECTIONS.has(role) ? labelLine(role, name) : undefined;
 }

@@ -81,6 +81,22 @@ const BY_INPUT_TYPE = table({
   spinbutton: 'number',
 });
 
+/** The roles that a tag can have, where that depends on its attributes or its place. */
+const VARYING = Object.entries({
+  'a,area': 'link',
+  'footer,header': 'banner contentinfo',
+  img: 'img',
+  'input,select': 'button checkbox combobox listbox radio searchbox slider spinbutton textbox',
+  section: 'region',
+  'td,th': 'cell columnheader gridcell rowheader',
+});
+
+/** A CSS selector that every element with the role matches, among others. */
+export function carriersOf(role: string): string {
+  const tags = [...BY_TAG, ...VARYING].flatMap(([tag, roles]) => (words(roles).has(role) ? tag : []));
+  return ['[role],[contenteditable]', ...tags].join();
+}
+
 /** A role's usual spelling. */
 export function canonicalRole(role: string): string {
   const spelling = role.trim().toLowerCase();

@@ -1,6 +1,6 @@
 // What is hidden. Actions ask whether an element has a box to aim at; the outline asks whether a person can see it.
 
-import { childrenOf, closest, isElement, isTag, isText } from './tree.ts';
+import { childrenOf, closest, isElement, isTag, isText, parentOf, rootOf } from './tree.ts';
 
 /** A veiled element is not drawn, but a descendant of it may be. */
 export type Presence = 'shown' | 'veiled' | 'hidden';
@@ -99,8 +99,19 @@ export function isModal(element: Element): boolean {
   return element.getAttribute('aria-modal') === 'true' || (isTag(element, 'dialog') && element.matches(':modal'));
 }
 
-/** Whether the outline would pass over the element for its own sake or an ancestor's. */
-export function isPassedOver(element: Element): boolean {
-  const hides = (ancestor: Element): boolean => presenceOf(ancestor, getComputedStyle(ancestor)) === 'hidden';
-  return closest(element, hides) !== null;
+/** Whether a fixed element lies over the whole page, as a modal made without ARIA does. */
+export function isOverlay(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  if (width < innerWidth * 0.9 || height < innerHeight * 0.9 || element.querySelector('main')) return false;
+  return element.contains(rootOf(element).elementFromPoint(innerWidth / 2, innerHeight / 2));
+}
+
+/** Whether the outline would pass over the element or an ancestor. Calls can share `verdicts` on the ancestors. */
+export function isPassedOver(element: Element | null, verdicts = new Map<Element, boolean>()): boolean {
+  if (!element) return false;
+  const verdict =
+    verdicts.get(element) ??
+    (presenceOf(element, getComputedStyle(element)) === 'hidden' || isPassedOver(parentOf(element), verdicts));
+  verdicts.set(element, verdict);
+  return verdict;
 }
