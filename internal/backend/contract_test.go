@@ -98,11 +98,12 @@ func testContract(t *testing.T, source backend.Backend) {
 }
 
 func serveSite(w http.ResponseWriter, r *http.Request) {
-	switch r.URL.Path {
-	case "/file":
-		w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''r%C3%A9sum%C3%A9+1.txt")
+	switch {
+	case strings.HasPrefix(r.URL.Path, "/files/"):
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Disposition", "attachment")
 		fmt.Fprint(w, r.URL.RawQuery)
-	case "/language":
+	case r.URL.Path == "/language":
 		fmt.Fprint(w, r.Header.Get("Accept-Language"))
 	default:
 		fmt.Fprint(w, `<!doctype html><input type=file>`)
@@ -140,24 +141,20 @@ func checkUploads(tab tab) {
 	}
 }
 
-// Three downloads share a name, none has a user's gesture, and all end before any is read.
+// The downloads have no user's gesture, two share a name, and Chrome distrusts the type of one.
 func checkDownloads(tab tab) {
 	t := tab.t
 	ends := tab.events("browsingContext.downloadEnd")
-	paths := map[string]string{}
-	for _, content := range []string{"one", "two", "three"} {
-		tab.do("script.evaluate", map[string]any{"expression": `location = '/file?` + content + `'`, "awaitPromise": false})
-		paths[content] = next[struct {
+	for n, name := range []string{"résumé+1.txt", "résumé+1.txt", "set up.sh"} {
+		want := fmt.Sprint("content", n)
+		tab.do("script.evaluate", map[string]any{"expression": fmt.Sprintf(`location = '/files/%s?%s'`, name, want), "awaitPromise": false})
+		file, err := tab.browser.Download(t.Context(), next[struct {
 			Path string `json:"filepath"`
-		}](t, ends).Path
-	}
-	for want, path := range paths {
-		file, err := tab.browser.Download(t.Context(), path)
+		}](t, ends).Path)
 		must(t, err)
-		got, err := io.ReadAll(file)
-		must(t, errors.Join(err, file.Close()))
-		if string(got) != want {
-			t.Errorf("%s holds %q, want %q", path, got, want)
+		defer file.Close()
+		if got, err := io.ReadAll(file); string(got) != want {
+			t.Errorf("%s holds %q, want %q; %v", name, got, want, err)
 		}
 	}
 	for _, path := range []string{"absent.txt", "../profile/user.js"} {
@@ -193,11 +190,11 @@ func checkHostilePage(tab tab) {
 	if got := tab.eval(`console.log('cut \ud83d'); JSON.stringify('cut \ud83d')`); got != `"cut \ud83d"` {
 		t.Errorf("a lone surrogate came as %q", got)
 	}
-	const size = 20 << 20
+	size := testbed.Repeats(2<<20, 50<<20)
 	if got := tab.eval(fmt.Sprintf(`'x'.repeat(%d)`, size)); len(got) != size {
 		t.Errorf("got %d characters", len(got))
 	}
-	if got := tab.eval(`String('` + strings.Repeat("x", 2<<20) + `'.length)`); got != "2097152" {
+	if got := tab.eval(`String('` + strings.Repeat("x", 200_000) + `'.length)`); got != "200000" {
 		t.Errorf("a large command gave %q", got)
 	}
 

@@ -61,36 +61,6 @@ func (b *browser) Stage(ctx context.Context, name string, content io.Reader) (st
 	return path, nil
 }
 
-// Download leaves the node's copy until the session ends: a Grid can only delete
-// all of a session's downloads, those under way among them.
-func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
-	name := path[strings.LastIndexAny(path, `/\`)+1:] // The node's system may not be ours.
-	// Newer Grids can stream a file, but read a space in its name as a plus sign.
-	if !strings.Contains(name, " ") {
-		if content, err := b.grid.client.Stream(ctx, http.MethodGet, nil, "session", b.info.ID, "se", "files", name); err == nil {
-			return content, nil
-		}
-	}
-	return b.downloadZipped(ctx, name)
-}
-
-func (b *browser) downloadZipped(ctx context.Context, name string) (io.ReadCloser, error) {
-	answer, err := b.grid.client.Do[struct {
-		Contents []byte `json:"contents"`
-	}](ctx, http.MethodPost, map[string]string{"name": name}, "session", b.info.ID, "se", "files")
-	if refusal, ok := errors.AsType[*webdriver.Error](err); ok && strings.Contains(refusal.Message, "Cannot find file") {
-		return nil, backend.DownloadMissing(err)
-	}
-	if err != nil {
-		return nil, b.failure(ctx, "hand over the download (its nodes need --enable-managed-downloads true)", err)
-	}
-	archive, err := zip.NewReader(bytes.NewReader(answer.Contents), int64(len(answer.Contents)))
-	if err != nil || len(archive.File) != 1 {
-		return nil, backend.DownloadMissing(err)
-	}
-	return archive.File[0].Open()
-}
-
 func (b *browser) Quit(ctx context.Context) error {
 	bounded, cancel := context.WithTimeout(ctx, quitTimeout)
 	defer cancel()

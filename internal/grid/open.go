@@ -112,11 +112,7 @@ func (b *Backend) request(spec backend.Spec, outcomes chan<- outcome, left <-cha
 	b.mu.Unlock()
 	started := &browser{grid: b, info: infoOf(session)}
 	if err == nil {
-		// Only the status names the node and its timeout. The session is good without them.
-		status, _ := b.status(ctx)
-		if info, listed := status.find(session.ID); listed {
-			started.info.Node, started.info.IdleTimeout = info.Node, info.IdleTimeout
-		}
+		started.prepare(ctx)
 	}
 	select {
 	case outcomes <- outcome{started, err}:
@@ -127,6 +123,20 @@ func (b *Backend) request(spec backend.Spec, outcomes chan<- outcome, left <-cha
 		if err := started.Quit(b.life); err != nil {
 			slog.Warn("a session whose caller left was not ended; the Grid will reap it", "cause", err)
 		}
+	}
+}
+
+// prepare does what a new session is better for, and good without.
+func (b *browser) prepare(ctx context.Context) {
+	if b.info.Kind == backend.Chrome {
+		if err := b.allowDownloads(ctx); err != nil {
+			slog.Warn("Chrome on the Grid may hold back some downloads", "cause", err)
+		}
+	}
+	// Only the status names the node and its timeout.
+	status, _ := b.grid.status(ctx)
+	if info, listed := status.find(b.info.ID); listed {
+		b.info.Node, b.info.IdleTimeout = info.Node, info.IdleTimeout
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -50,7 +51,7 @@ func (b *Backend) newBrowser(program program) (*browser, error) {
 		process: process,
 		ended:   make(chan struct{}),
 	}
-	if err := errors.Join(os.Mkdir(made.profile(), 0o700), os.Mkdir(made.downloads(), 0o700)); err != nil {
+	if err := errors.Join(os.Mkdir(made.profile(), 0o700), os.MkdirAll(made.downloadFolder(0), 0o700)); err != nil {
 		made.discard()
 		return nil, err
 	}
@@ -59,6 +60,8 @@ func (b *Backend) newBrowser(program program) (*browser, error) {
 
 func (b *browser) profile() string   { return filepath.Join(b.process.Dir, "profile") }
 func (b *browser) downloads() string { return filepath.Join(b.process.Dir, "downloads") }
+
+func (b *browser) downloadFolder(n int) string { return filepath.Join(b.downloads(), strconv.Itoa(n)) }
 
 // command keeps a program's temporary files in the browser's folder, and our settings, tokens among them, from it.
 func (b *browser) command(path string, args ...string) *exec.Cmd {
@@ -153,7 +156,8 @@ func stagingFailed(err error) error {
 }
 
 func (b *browser) Download(_ context.Context, path string) (io.ReadCloser, error) {
-	file, err := os.OpenInRoot(b.downloads(), filepath.Base(path))
+	// The browser may spell the folders above these two differently, through a link.
+	file, err := os.OpenInRoot(b.downloads(), filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)))
 	if err != nil {
 		return nil, backend.DownloadMissing(err)
 	}

@@ -50,8 +50,7 @@ func (b *Backend) startDriven(ctx context.Context, chrome program, driver string
 		Capabilities: webdriver.Capabilities{webdriver.ChromeOptions: map[string]any{
 			"binary": chrome.path,
 			// With a pipe, Chrome opens no debugging port, and ends when its driver does.
-			"args":  []any{"--remote-debugging-pipe", "--user-data-dir=" + started.profile()},
-			"prefs": map[string]any{"download.default_directory": started.downloads()},
+			"args": []any{"--remote-debugging-pipe", "--user-data-dir=" + started.profile()},
 		}},
 	})
 	if err := started.runDriver(ctx, driver, capabilities); err != nil {
@@ -85,6 +84,21 @@ func (b *browser) runDriver(ctx context.Context, driver string, capabilities web
 		return errors.New("it is too old for WebDriver BiDi")
 	}
 	b.address, b.info.Version, b.info.Reconnects = address, session.Capabilities.BrowserVersion, true
-	b.lifeline, err = bidi.Dial(ctx, address, bidi.Options{})
-	return err
+	if b.lifeline, err = bidi.Dial(ctx, address, bidi.Options{}); err != nil {
+		return err
+	}
+	return b.separateDownloads(ctx)
+}
+
+// separateDownloads moves on to a new folder as each download begins, so that none replaces another.
+func (b *browser) separateDownloads(ctx context.Context) error {
+	const began = "browsingContext.downloadWillBegin"
+	count := 0
+	b.lifeline.Listen("download folders", []string{began}, func(bidi.Event) {
+		count++
+		// If it fails, the folder in use still works.
+		_ = webdriver.SaveDownloads(context.Background(), b.lifeline, b.downloadFolder(count))
+	})
+	subscribed := b.lifeline.Send(ctx, "session.subscribe", map[string]any{"events": []string{began}})
+	return errors.Join(webdriver.SaveDownloads(ctx, b.lifeline, b.downloadFolder(0)), subscribed.Err(ctx))
 }

@@ -39,7 +39,7 @@ func (b *browser) runFirefox(ctx context.Context, spec backend.Spec) (string, er
 	defer cancel()
 	capabilities := webdriver.For(spec, webdriver.Host{
 		Capabilities: webdriver.Capabilities{webdriver.FirefoxOptions: map[string]any{
-			"prefs": map[string]any{"browser.download.dir": b.downloads()},
+			"prefs": map[string]any{"browser.download.dir": b.downloadFolder(0)},
 		}},
 	})
 	options, err := takeFirefoxOptions(capabilities)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -404,6 +405,55 @@ func BenchmarkFirstPage(b *testing.B) {
 					b.StartTimer()
 				}
 			})
+		}
+	}
+}
+
+func TestDownloadsOfOneNameDoNotReplaceEachOther(t *testing.T) {
+	// The first download is still under way when the second has ended.
+	secondEnded := make(chan struct{})
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/data.zip" {
+			return
+		}
+		w.Header().Set("Content-Type", "application/zip")
+		w.Header().Set("Content-Disposition", "attachment")
+		fmt.Fprint(w, strings.Repeat(r.URL.RawQuery, 1000))
+		if r.URL.RawQuery == "first" {
+			w.(http.Flusher).Flush()
+			select {
+			case <-secondEnded:
+			case <-r.Context().Done():
+			}
+		}
+	}))
+	defer site.Close()
+	opened := open(t, newBackend(t, Options{}), specFor(backend.Chrome))
+	defer opened.Quit(t.Context())
+	conn, err := opened.Connect(t.Context(), bidi.Options{})
+	must(t, err)
+	names := []string{"browsingContext.downloadWillBegin", "browsingContext.downloadEnd"}
+	events := make(chan map[string]any, 4)
+	conn.Listen("test", names, func(event bidi.Event) {
+		params, _ := event.Decode[map[string]any]()
+		events <- params
+	})
+	must(t, conn.Subscribe(t.Context(), names...))
+
+	visit(t, opened, site.URL, `location = '/data.zip?first'; ''`)
+	<-events
+	visit(t, opened, site.URL, `location = '/data.zip?second'; ''`)
+	<-events
+	paths := map[string]any{"second": (<-events)["filepath"]}
+	close(secondEnded)
+	paths["first"] = (<-events)["filepath"]
+	for word, path := range paths {
+		file, err := opened.Download(t.Context(), path.(string))
+		must(t, err)
+		content, err := io.ReadAll(file)
+		must(t, errors.Join(err, file.Close()))
+		if _, err := os.Stat(path.(string)); string(content) != strings.Repeat(word, 1000) || err == nil {
+			t.Errorf("the %s download holds %.20q, or was kept", word, content)
 		}
 	}
 }

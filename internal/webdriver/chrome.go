@@ -40,6 +40,7 @@ func chromePrefs() map[string]any {
 		// Without it, a page's second download vanishes.
 		"profile.default_content_setting_values.automatic_downloads": 1,
 		"download.prompt_for_download":                               false,
+		"download_bubble.partial_view_enabled":                       false,
 		"plugins.always_open_pdf_externally":                         true,
 		// The bubbles of these swallow input.
 		"credentials_enable_service":              false,

@@ -36,6 +36,9 @@ func firefoxPrefs() map[string]any {
 		"browser.download.alwaysOpenPanel": false,
 		"pdfjs.disabled":                   true,
 
+		// The profile is thrown away, so its databases need not wait for the disk.
+		"toolkit.storage.synchronous": 0,
+
 		// A window without the desktop's focus would fire no focus, blur or change events.
 		"focusmanager.testmode": true,
 	}

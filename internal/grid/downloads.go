@@ -1,0 +1,103 @@
+package grid
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/webdriver"
+)
+
+const (
+	probeTimeout = 10 * time.Second
+	probeScript  = `Object.assign(document.createElement("a"), {href: "data:,probe", download: "browserflow-probe.txt"}).click()`
+)
+
+// allowDownloads lets a new Chrome download anything. That takes the name of the
+// folder that the node hands files over from, which only a download reveals.
+func (b *browser) allowDownloads(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	conn, err := b.Connect(ctx, bidi.Options{})
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx) //nolint:errcheck // Chrome sends a closed connection no events
+
+	paths := make(chan string, 1)
+	defer conn.Listen("download folder", []string{"browsingContext.downloadEnd"}, func(event bidi.Event) {
+		ended, _ := event.Decode[struct {
+			Path string `json:"filepath"`
+		}]()
+		select {
+		case paths <- ended.Path:
+		default:
+		}
+	}).Stop()
+	if err := conn.Subscribe(ctx, "browsingContext.downloadEnd"); err != nil {
+		return err
+	}
+	tree, err := conn.Call[struct {
+		Tabs []struct {
+			Context string `json:"context"`
+		} `json:"contexts"`
+	}](ctx, "browsingContext.getTree", nil)
+	if err != nil || len(tree.Tabs) == 0 {
+		return errors.Join(errors.New("found no tab"), err)
+	}
+	if err := conn.Do(ctx, "script.evaluate", map[string]any{"expression": probeScript, "target": tree.Tabs[0], "awaitPromise": false}); err != nil {
+		return err
+	}
+	select {
+	case path := <-paths:
+		if folder, _ := splitPath(path); folder != "" {
+			return webdriver.SaveDownloads(ctx, conn, folder)
+		}
+		return errors.New("the node refused a download")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// splitPath splits a path of the node's, whose system may not be ours.
+func splitPath(path string) (folder, name string) {
+	end := strings.LastIndexAny(path, `/\`)
+	return path[:max(0, end)], path[end+1:]
+}
+
+// Download leaves the node's copy until the session ends: a Grid can only delete
+// all of a session's downloads, those under way among them.
+func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
+	_, name := splitPath(path)
+	// Newer Grids can stream a file, but read a space in its name as a plus sign.
+	if !strings.Contains(name, " ") {
+		if content, err := b.grid.client.Stream(ctx, http.MethodGet, nil, "session", b.info.ID, "se", "files", name); err == nil {
+			return content, nil
+		}
+	}
+	return b.downloadZipped(ctx, name)
+}
+
+func (b *browser) downloadZipped(ctx context.Context, name string) (io.ReadCloser, error) {
+	answer, err := b.grid.client.Do[struct {
+		Contents []byte `json:"contents"`
+	}](ctx, http.MethodPost, map[string]string{"name": name}, "session", b.info.ID, "se", "files")
+	if refusal, ok := errors.AsType[*webdriver.Error](err); ok && strings.Contains(refusal.Message, "Cannot find file") {
+		return nil, backend.DownloadMissing(err)
+	}
+	if err != nil {
+		return nil, b.failure(ctx, "hand over the download (its nodes need --enable-managed-downloads true)", err)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(answer.Contents), int64(len(answer.Contents)))
+	if err != nil || len(archive.File) != 1 {
+		return nil, backend.DownloadMissing(err)
+	}
+	return archive.File[0].Open()
+}
