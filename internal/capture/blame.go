@@ -1,0 +1,171 @@
+package capture
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// BiDi does not say what led to an error. For a request, Source.Background does. For a
+// console error the evidence is its stack, what it came right after, and the page's habits.
+
+const (
+	// echoWindow is how soon after a request fails an error may be the page's answer to it.
+	echoWindow    = 100 * time.Millisecond
+	maxEchoes     = 16
+	maxHabits     = 512
+	maxNamedBytes = 300
+)
+
+// trouble is a console error, or a failed document, fetch or XHR request.
+type trouble struct {
+	visit   *visit
+	habit   *habit
+	request *request // nil for a console error
+
+	inTimer bool // the error came from a timer that no running call set
+	echoOf  []echo
+}
+
+// echo is a failed request that an error came right after.
+type echo struct {
+	request *request
+	// always means that such an error has followed every such failure.
+	always bool
+}
+
+// failure is what is known of a failed request.
+type failure struct {
+	signature signature
+	at        time.Time
+	ordinal   int         // its place among the failures with that signature, from 1
+	echoed    []signature // the errors that have been paired with it
+}
+
+// signature is the same for each round of a poll.
+type signature uint64
+
+// habit is what the current page has shown of one signature.
+type habit struct {
+	count      int
+	unprompted bool // it has happened while no call was running
+	reported   bool // a result has pointed at it as earlier
+}
+
+type habits map[signature]*habit
+
+func (t *Tap) habitOf(s signature) *habit {
+	v := t.buffer.current()
+	if v.habits[s] == nil {
+		if v.habits == nil || len(v.habits) >= maxHabits {
+			v.habits = habits{}
+		}
+		v.habits[s] = &habit{}
+	}
+	v.habits[s].count++
+	return v.habits[s]
+}
+
+func (r *request) countsInHint() bool {
+	return r.Type == "document" || r.Type == "fetch" || r.Type == "xhr"
+}
+
+func (t *Tap) noteFailure(r *request, at time.Time) {
+	if !r.countsInHint() {
+		return
+	}
+	outcome := cmp.Or(r.Error, strconv.Itoa(r.Status))
+	if r.visit.firstError == "" {
+		r.visit.firstError = fmt.Sprintf("%s %s failed with %s (request %s)", r.Method, clip(r.URL, maxNamedBytes), outcome, r.ID)
+	}
+	signed := sign(r.Method+outcome, withoutNumbers(withoutQuery(r.URL)))
+	habit := t.habitOf(signed)
+	r.failure = failure{signature: signed, at: at, ordinal: habit.count}
+	t.failures, _ = push(t.failures, r, maxEchoes)
+	t.note(trouble{visit: r.visit, habit: habit, request: r}, at)
+}
+
+func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
+	// A page that is being left has its requests cut off, and may complain of that.
+	if next := t.frames.heading[t.frames.tabOf(e.Source.Context)]; next != nil &&
+		next.visit.number > row.visit.number && at.Sub(t.cancelled) < echoWindow {
+		return
+	}
+	if row.visit.firstError == "" {
+		row.visit.firstError = clip(row.Text, maxNamedBytes)
+		if row.Source != "" {
+			row.visit.firstError += " (" + row.Source + ")"
+		}
+	}
+	signed := sign(withoutNumbers(row.Text), e.callSite())
+	t.note(trouble{
+		visit: row.visit, habit: t.habitOf(signed),
+		inTimer: e.inBackgroundTimer(t.source.Kind), echoOf: t.findEchoes(signed, at),
+	}, at)
+}
+
+// findEchoes pairs an error with one request of each signature that has just failed, oldest first.
+func (t *Tap) findEchoes(of signature, at time.Time) (echoes []echo) {
+	for _, r := range t.failures {
+		failed := &r.failure
+		alike := func(other echo) bool { return other.request.failure.signature == failed.signature }
+		if at.Sub(failed.at) > echoWindow || slices.Contains(failed.echoed, of) || slices.ContainsFunc(echoes, alike) {
+			continue
+		}
+		failed.echoed, _ = push(failed.echoed, of, maxEchoes)
+		echoes = append(echoes, echo{r, t.habitOf(failed.signature^of).count >= failed.ordinal})
+	}
+	return echoes
+}
+
+// causedBy judges a trouble that landed during a call, once the call has claimed its requests.
+func (tr trouble) causedBy(call *callWindow) bool {
+	if tr.request != nil {
+		return tr.request.call == call.number
+	}
+	if tr.inTimer {
+		return false
+	}
+	echoesOwn := false
+	for i, echo := range tr.echoOf {
+		r := echo.request
+		failedInCall := !r.failure.at.Before(call.began)
+		switch {
+		case r.call == call.number:
+			echoesOwn = true
+		case !echo.always:
+		case r.call == 0 && r.failure.ordinal > 1:
+			return false
+		// With no habit to go by, only the very last failure is taken for the cause.
+		case failedInCall && i == len(tr.echoOf)-1:
+			return false
+		}
+	}
+	return echoesOwn || !tr.habit.unprompted
+}
+
+// outlivedCall reports a request that a call started and did not wait for, or its echo.
+// Unlike a poll's, that is news each time.
+func (tr trouble) outlivedCall() bool {
+	if tr.request != nil {
+		return tr.request.call != 0
+	}
+	return !tr.inTimer && !tr.habit.unprompted && len(tr.echoOf) > 0 && tr.echoOf[len(tr.echoOf)-1].request.call != 0
+}
+
+func sign(what, where string) signature {
+	hash := fnv.New64a()
+	hash.Write([]byte(what + "\x00" + where))
+	return signature(hash.Sum64())
+}
+
+// withoutNumbers drops each word that has a digit in it: a counter, a time or an id.
+func withoutNumbers(text string) string {
+	words := strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }), " ")
+}

@@ -1,0 +1,132 @@
+package capture
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/bidi"
+)
+
+const (
+	maxTextBytes  = 4096
+	maxFrames     = 5
+	maxFrameBytes = 300
+
+	// ownScript is the sourceURL of browserflow's scripts in the page.
+	ownScript = "browserflow"
+	// backgroundFrame is the function through which package page runs a timer that no running call set.
+	backgroundFrame = "browserflowBackground"
+)
+
+// entry is one row of the console.
+type entry struct {
+	api.ConsoleEntry
+	visit *visit
+}
+
+type logEvent struct {
+	Type      string        `json:"type"`
+	Method    string        `json:"method"`
+	Level     string        `json:"level"`
+	Text      string        `json:"text"`
+	Args      []remoteValue `json:"args"`
+	Timestamp float64       `json:"timestamp"`
+	Source    struct {
+		Context string `json:"context"`
+		Realm   string `json:"realm"`
+	} `json:"source"`
+	StackTrace struct {
+		CallFrames []callFrame `json:"callFrames"`
+	} `json:"stackTrace"`
+}
+
+type callFrame struct {
+	Function string `json:"functionName"`
+	URL      string `json:"url"`
+	Line     int    `json:"lineNumber"` // from 0
+	Column   int    `json:"columnNumber"`
+}
+
+func (t *Tap) onLog(event bidi.Event, e *logEvent) {
+	b := t.buffer
+	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) {
+		return
+	}
+	row := &entry{visit: b.current()}
+	if e.Level == "debug" {
+		row.visit.debug++
+		if !t.tails.listening(t.workspace, api.TailKindConsole) {
+			return
+		}
+	}
+	row.ConsoleEntry = t.describeEntry(e)
+	if t.tails.listening(t.workspace, api.TailKindConsole) {
+		t.tails.send(t.workspace, api.TailKindConsole, api.TailEvent{Entry: new(row.ConsoleEntry)})
+	}
+	if e.Level != "debug" {
+		b.keepEntry(row)
+	}
+	if e.Level == "error" {
+		t.noteError(row, e, event.ReadAt)
+	}
+}
+
+func (t *Tap) describeEntry(e *logEvent) api.ConsoleEntry {
+	mask := t.buffer.mask
+	row := api.ConsoleEntry{
+		Seq:   t.buffer.nextSeq(),
+		At:    time.UnixMilli(int64(e.Timestamp)).UTC(),
+		Level: e.Level,
+		From:  t.frames.from(e.Source.Context, e.Source.Realm),
+	}
+	text := e.Text
+	if e.Type == "javascript" {
+		row.Type = "exception"
+	} else if len(e.Args) > 0 {
+		text = consoleText(e.Args, e.Text, t.source.Kind == backend.Chrome)
+	}
+	if e.Method == "assert" {
+		text = "Assertion failed: " + text
+	}
+	row.Text = clip(mask.text(text), maxTextBytes)
+
+	for _, frame := range e.StackTrace.CallFrames {
+		if frame.URL == "" || frame.URL == ownScript {
+			continue
+		}
+		place := fmt.Sprintf("%s:%d", clip(withoutQuery(mask.url(frame.URL)), maxFrameBytes), frame.Line+1)
+		row.Source = cmp.Or(row.Source, place)
+		if row.Type == "" || len(row.Stack) == maxFrames {
+			break
+		}
+		function := clip(mask.known(frame.Function), maxFrameBytes)
+		row.Stack = append(row.Stack, strings.TrimSpace(fmt.Sprintf("%s %s:%d", function, place, frame.Column+1)))
+	}
+	return row
+}
+
+// inBackgroundTimer reports whether the entry's stack shows a timer that no running call set.
+func (e *logEvent) inBackgroundTimer(kind string) bool {
+	at := slices.IndexFunc(e.StackTrace.CallFrames, func(frame callFrame) bool { return frame.Function == backgroundFrame })
+	// Firefox's stacks run on into the code that added a listener, so only a direct call is sure.
+	return at == 1 || at > 1 && kind == backend.Chrome
+}
+
+// callSite is the top of the entry's stack: enough to tell apart the callers of one logging function.
+func (e *logEvent) callSite() string {
+	var site []callFrame
+	for _, frame := range e.StackTrace.CallFrames {
+		if frame.URL != ownScript {
+			site = append(site, frame)
+		}
+		if len(site) == 3 || len(site) > 0 && frame.URL == ownScript {
+			break
+		}
+	}
+	return fmt.Sprint(site)
+}

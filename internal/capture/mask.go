@@ -1,0 +1,143 @@
+package capture
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode"
+
+	"github.com/browserflow/browserflow/gen/api"
+)
+
+const (
+	hidden = "•••"
+
+	maxCredentials = 64
+	// A shorter value is too likely to be ordinary text as well.
+	minCredential = 8
+)
+
+// mask hides what could sign someone in: by the name of the header or field that holds
+// it, and by its value wherever that was typed or has been seen in such a header.
+type mask struct {
+	typed Masker
+	// credentials is written only under the buffer's lock. It is oldest first.
+	credentials atomic.Pointer[[]string]
+}
+
+// known hides known values. Rows get it again on the way out, since more may be known by then.
+func (m *mask) known(text string) string {
+	text = m.typed.Mask(text)
+	if credentials := m.credentials.Load(); credentials != nil {
+		var present []string
+		for _, credential := range *credentials {
+			if strings.Contains(text, credential) {
+				present = append(present, credential)
+			}
+		}
+		// One may be part of another.
+		slices.SortFunc(present, func(a, b string) int { return len(b) - len(a) })
+		for _, credential := range present {
+			text = strings.ReplaceAll(text, credential, hidden)
+		}
+	}
+	return text
+}
+
+func (m *mask) text(text string) string { return maskFields(m.known(text)) }
+
+func (m *mask) url(address string) string { return maskURL(m.known(address)) }
+
+func (m *mask) body(text, contentType string) string {
+	text, contentType = m.known(text), strings.ToLower(contentType)
+	switch {
+	// Code is full of assignments to names like token.
+	case strings.Contains(contentType, "javascript"), strings.Contains(contentType, "css"):
+		return text
+	// Many a client labels its JSON as a form.
+	case strings.Contains(contentType, "x-www-form-urlencoded") && !strings.HasPrefix(text, "{"):
+		return maskPairs(text)
+	case strings.HasPrefix(contentType, "multipart/"):
+		return maskFields(maskParts(text))
+	default:
+		return maskFields(text)
+	}
+}
+
+// headers masks one side's headers, and counts those that are past its bounds.
+func (m *mask) headers(sent []wireHeader) (kept []api.Header, dropped int) {
+	for _, header := range sent {
+		if isSecretName(header.Name) {
+			m.learnHeader(strings.ToLower(header.Name), header.Value.String())
+		}
+	}
+	room := maxHeadersBytes
+	for at, header := range sent {
+		value := hidden
+		if !isSecretName(header.Name) {
+			value = clip(m.headerValue(header.Value.String()), maxHeaderBytes)
+		}
+		masked := api.Header{Name: clip(header.Name, maxLabelBytes), Value: value}
+		// Chrome lists a header twice, once as the page spelled it.
+		if slices.ContainsFunc(kept, func(h api.Header) bool { return h.Value == value && strings.EqualFold(h.Name, masked.Name) }) {
+			continue
+		}
+		if room -= len(masked.Name) + len(masked.Value); room < 0 || len(kept) == maxHeaders {
+			return kept, len(sent) - at
+		}
+		kept = append(kept, masked)
+	}
+	return kept, 0
+}
+
+func (m *mask) headerValue(value string) string {
+	if (strings.HasPrefix(value, "http") || strings.HasPrefix(value, "/")) && !strings.Contains(value, " ") {
+		return m.url(value)
+	}
+	return m.text(value)
+}
+
+// learnHeader remembers the credentials in a header, so that their echoes are hidden too.
+func (m *mask) learnHeader(name, value string) {
+	switch name {
+	case "cookie":
+		for cookie := range strings.SplitSeq(value, ";") {
+			m.learnCookie(cookie, false)
+		}
+	case "set-cookie":
+		for line := range strings.Lines(value) {
+			cookie, attributes, _ := strings.Cut(line, ";")
+			m.learnCookie(cookie, strings.Contains(strings.ToLower(attributes), "httponly"))
+		}
+	default: // After a scheme such as Bearer, if there is one.
+		m.learn(value[strings.LastIndexByte(value, ' ')+1:])
+	}
+}
+
+// learnCookie passes over the likes of theme=midnight, whose values are also ordinary text.
+func (m *mask) learnCookie(cookie string, httpOnly bool) {
+	name, value, _ := strings.Cut(strings.TrimSpace(cookie), "=")
+	lower := strings.ToLower(name)
+	if httpOnly || isSecretName(name) || strings.Contains(lower, "sess") || strings.Contains(lower, "auth") || looksRandom(value) {
+		m.learn(strings.Trim(value, `"`))
+	}
+}
+
+func (m *mask) learn(value string) {
+	isWord := len(value) < 12 && !strings.ContainsFunc(value, func(c rune) bool { return !unicode.IsLetter(c) })
+	if len(value) < minCredential || len(value) > maxHeaderBytes || isWord {
+		return
+	}
+	unescaped, _ := url.PathUnescape(value)
+	for _, spelling := range []string{value, unescaped, url.QueryEscape(value)} {
+		var known []string
+		if loaded := m.credentials.Load(); loaded != nil {
+			known = *loaded
+		}
+		if len(spelling) >= minCredential && !slices.Contains(known, spelling) {
+			known, _ = push(slices.Clone(known), strings.Clone(spelling), maxCredentials)
+			m.credentials.Store(&known)
+		}
+	}
+}
