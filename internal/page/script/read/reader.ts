@@ -5,17 +5,7 @@ import { clickableLines, controlLines, headingLines, labelLines, rowLines } from
 import { isConcealed } from './conceal.ts';
 import { controlLine, labelLine, type Line, textLine } from './lines.ts';
 import { nameOf } from './names.ts';
-import {
-  CELLS,
-  GROUPS,
-  hasPointer,
-  invitesPointer,
-  isClickable,
-  PRESSABLE,
-  roleOf,
-  SECTIONS,
-  VALUED,
-} from './roles.ts';
+import { CELLS, EMBEDS, GROUPS, hasPointer, isClickable, PRESSABLE, roleOf, SECTIONS, VALUED } from './roles.ts';
 import { tidy } from './strings.ts';
 import { flowsInline } from './text.ts';
 import { drawnChildrenOf, isElement, isSource, isTag, isText, parentOf } from './tree.ts';
@@ -85,7 +75,7 @@ export function read(root: Element, memory?: Memory): Block {
     memory?.notice(element, presence);
     if (presence === 'hidden') return HIDDEN;
     const shown = presence === 'shown';
-    const pointer = invitesPointer(style);
+    const pointer = hasPointer(element, style);
     const clickable = shown && isClickable(element, pointer, parentPointer);
     const role = shown ? roleOf(element) : '';
     const { display } = style;
@@ -134,7 +124,7 @@ export function read(root: Element, memory?: Memory): Block {
     const small = block.size <= COMPOSED_SIZE;
     if (isControl(element, role)) {
       block.parts = controlLines(controlLine(element, role), dissolve(block.parts));
-    } else if (role === 'iframe') {
+    } else if (EMBEDS.has(role)) {
       block.parts = [controlLine(element, role)];
     } else if (isTag(element, 'label') && element.control && small) {
       block.parts = labelLines(element, element.control, dissolve(block.parts));

@@ -22,6 +22,9 @@ export const SECTIONS = words(
 /** Roles that group other content and are worth a line only with a name. */
 export const GROUPS = words('application form grid group radiogroup region search table tabpanel toolbar treegrid');
 
+/** Not ARIA's: embedded content that an agent may need to aim at. */
+export const EMBEDS = words('audio canvas iframe video');
+
 const OTHERS = words(
   'article blockquote caption code definition deletion document emphasis feed figure generic heading img insertion ' +
     'list listitem log main mark marquee math none note paragraph row rowgroup separator status strong subscript ' +
@@ -40,8 +43,10 @@ const table = (roles: Record<string, string>): Map<string, string> =>
 
 const BY_TAG = table({
   article: 'article',
+  audio: 'audio',
   blockquote: 'blockquote',
   button: 'button summary',
+  canvas: 'canvas',
   caption: 'caption',
   code: 'code',
   complementary: 'aside',
@@ -69,6 +74,7 @@ const BY_TAG = table({
   table: 'table',
   term: 'dt',
   textbox: 'textarea',
+  video: 'video',
 });
 
 const BY_INPUT_TYPE = table({
@@ -174,9 +180,10 @@ export function isClickable(element: Element, pointer: boolean, parentPointer: b
   return element.hasAttributes() && element.matches('[onclick], [draggable=true], [tabindex="0"]:not([role])');
 }
 
-export const hasPointer = (element: Element | null): boolean =>
-  element !== null && invitesPointer(getComputedStyle(element));
-
-export function invitesPointer({ cursor }: CSSStyleDeclaration): boolean {
-  return cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
+/** A list or table with a pointer cursor has it for the sake of its items. */
+export function hasPointer(element: Element | null, style = element && getComputedStyle(element)): boolean {
+  const cursor = style?.cursor;
+  return (
+    (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') && !element!.matches('ol, table, tbody, thead, ul')
+  );
 }

@@ -7,7 +7,7 @@ const ELEMENT_NODE = 1;
 const TEXT_NODE = 3;
 
 const SOURCE_TAGS = new Set(['script', 'style', 'template', 'noscript', 'head', 'title', 'desc', 'defs', 'datalist']);
-const OPAQUE_TAGS = new Set(['iframe', 'frame', 'video', 'audio', 'textarea', 'select', 'progress', 'meter']);
+const OPAQUE_TAGS = new Set(['iframe', 'frame', 'video', 'audio', 'canvas', 'textarea', 'select', 'progress', 'meter']);
 
 export const isElement = (node: Node): node is Element => node.nodeType === ELEMENT_NODE;
 export const isText = (node: Node): node is Text => node.nodeType === TEXT_NODE;

@@ -65,7 +65,7 @@ function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
   // Styled fields are often a transparent or clipped native one over a drawing.
   if (isTag(element, 'input') || isTag(element, 'select')) return false;
   if (style.opacity === '0') return !fadesInOnScroll(element, style);
-  if (style.overflow !== 'visible' && isCollapsed(element, style)) return true;
+  if (style.overflowY !== 'visible' && isCollapsed(element, style)) return true;
   return style.position === 'fixed' && isOffScreen(element);
 }
 
