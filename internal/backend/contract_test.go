@@ -157,7 +157,7 @@ func checkDownloads(tab tab) {
 			t.Errorf("%s holds %q, want %q; %v", name, got, want, err)
 		}
 	}
-	for _, path := range []string{"absent.txt", "../profile/user.js"} {
+	for _, path := range []string{"", "..", "absent.txt", "../profile/user.js"} {
 		if _, err := tab.browser.Download(t.Context(), path); !fault.Is(err, fault.NotFound) {
 			t.Errorf("downloading %s: %v", path, err)
 		}

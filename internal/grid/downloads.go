@@ -76,6 +76,9 @@ func splitPath(path string) (folder, name string) {
 // all of a session's downloads, those under way among them.
 func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
 	_, name := splitPath(path)
+	if err := backend.CheckFileName(name); err != nil {
+		return nil, backend.DownloadMissing(err)
+	}
 	// Newer Grids can stream a file, but read a space in its name as a plus sign.
 	if !strings.Contains(name, " ") {
 		if content, err := b.grid.client.Stream(ctx, http.MethodGet, nil, "session", b.info.ID, "se", "files", name); err == nil {

@@ -156,8 +156,12 @@ func stagingFailed(err error) error {
 }
 
 func (b *browser) Download(_ context.Context, path string) (io.ReadCloser, error) {
-	// The browser may spell the folders above these two differently, through a link.
-	file, err := os.OpenInRoot(b.downloads(), filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)))
+	folder, name := filepath.Split(path)
+	if err := backend.CheckFileName(name); err != nil {
+		return nil, backend.DownloadMissing(err)
+	}
+	// The browser may spell the folders above this one differently, through a link.
+	file, err := os.OpenInRoot(b.downloads(), filepath.Join(filepath.Base(folder), name))
 	if err != nil {
 		return nil, backend.DownloadMissing(err)
 	}
