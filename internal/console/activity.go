@@ -28,9 +28,9 @@ func (c *Console) ListActivity(ctx context.Context, call *caps.Call, _ api.ListA
 	} else if err != nil {
 		return nil, err
 	}
-	// Earlier calls were made under the same name by whoever had it then.
+	// Calls that had finished by then were made by whoever had the name before.
 	calls := slices.DeleteFunc(c.activity.of(call.Workspace), func(made api.CallRecord) bool {
-		return made.At.Before(record.CreatedAt)
+		return made.At.Add(time.Duration(made.Ms * float64(time.Millisecond))).Before(record.CreatedAt)
 	})
 	return &api.Activity{Calls: calls}, nil
 }
@@ -38,7 +38,7 @@ func (c *Console) ListActivity(ctx context.Context, call *caps.Call, _ api.ListA
 func recordOf(call bus.CallFinished) api.CallRecord {
 	return api.CallRecord{
 		At: call.At, Tool: call.Tool, Surface: call.Surface, Outcome: call.Outcome, Code: call.Code,
-		Ms:     float64(call.Duration.Round(100*time.Microsecond)) / float64(time.Millisecond),
+		Ms:     float64(call.Duration.Microseconds()) / 1000,
 		Errors: call.Errors, FailedRequests: call.FailedRequests,
 	}
 }
