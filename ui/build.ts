@@ -19,16 +19,23 @@ function config(options: InlineConfig['build']): InlineConfig {
 
 await build(
   config({
+    license: { fileName: 'licenses/admin.md' },
     rolldownOptions: { output: { entryFileNames: 'assets/admin.js', assetFileNames: 'assets/admin[extname]' } },
   }),
 );
 
 const { output } = (await build(
-  config({ write: false, rolldownOptions: { input: 'src/show/main.ts', output: { codeSplitting: false } } }),
+  config({
+    write: false,
+    license: { fileName: 'licenses/app.md' },
+    rolldownOptions: { input: 'src/show/main.ts', output: { codeSplitting: false } },
+  }),
 )) as Rolldown.RolldownOutput;
 const script = output[0].code.replaceAll(/<(?=\/script|!--)/gi, '\\x3c');
-const style = output.flatMap((file) => (file.type === 'asset' ? [file.source] : [])).join('');
+const asset = (ending: string): string =>
+  output.flatMap((file) => (file.type === 'asset' && file.fileName.endsWith(ending) ? [file.source] : [])).join('');
 
+await writeFile(`${root}/dist/licenses/app.md`, asset('.md'));
 await writeFile(
   `${root}/dist/app.html`,
   `<!doctype html>
@@ -37,7 +44,7 @@ await writeFile(
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>browserflow</title>
-<style>${style}</style>
+<style>${asset('.css')}</style>
 </head>
 <body>
 <script type="module">${script}</script>

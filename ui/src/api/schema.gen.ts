@@ -1750,6 +1750,8 @@ export interface components {
             /** @description What the script returned. */
             result?: unknown;
             truncated?: boolean;
+            /** @description How to get what was cut. */
+            note?: string;
         };
         AssertResult: components["schemas"]["Report"] & {
             asserted: boolean;
@@ -1760,6 +1762,8 @@ export interface components {
              * @description Base64. Over MCP, an image block.
              */
             image: string;
+            /** @description Over MCP, the factor by which a large image block was shrunk. */
+            scale?: number;
             width: number;
             height: number;
             file?: components["schemas"]["File"];

@@ -1,0 +1,85 @@
+<script lang="ts">
+  import type { FlowDetail } from '../../api/schema.gen.ts';
+  import Empty from '../../parts/Empty.svelte';
+  import FlowView from '../../views/FlowView.svelte';
+  import { api, data, Refusal } from '../client.ts';
+  import { feedback } from '../feedback.svelte.ts';
+  import Loaded from '../Loaded.svelte';
+  import { href, route } from '../route.svelte.ts';
+  import { useWorkspaces } from '../workspaces.svelte.ts';
+  import Ask from './Ask.svelte';
+  import { draftKey, drafts } from './drafts.ts';
+  import FlowEditor from './FlowEditor.svelte';
+  import FlowRun from './FlowRun.svelte';
+  import { loadLive } from './load.ts';
+
+  const { key, name, admin }: { key: string; name: string; admin: boolean } = $props();
+  const workspaces = useWorkspaces();
+  const params = $derived({ path: { key, name } });
+  const draft = $derived(draftKey(key, name));
+  let moving = $state(false);
+
+  /** It is null for a flow that has not been saved. */
+  const stored = loadLive(() =>
+    data(api.GET('/admin/workspaces/{key}/flows/{name}', { params })).catch((failure: unknown) => {
+      if (failure instanceof Refusal && failure.status === 404) return null;
+      throw failure;
+    }),
+  );
+
+  const leave = (): void => route.go('workspaces', key, 'flows');
+
+  async function move(to: string): Promise<void> {
+    await api.POST('/admin/workspaces/{key}/flows/{name}/move', { params, body: { to } });
+    leave();
+  }
+
+  function remove(flow: FlowDetail): void {
+    feedback.confirm({
+      title: `Delete ${name}?`,
+      goes: flow.shared ? 'It is deleted for good, for every workspace.' : 'The flow is deleted for good.',
+      stays: 'Files that its runs made stay.',
+      verb: 'Delete flow',
+      action: () => api.DELETE('/admin/workspaces/{key}/flows/{name}', { params }).then(leave),
+    });
+  }
+</script>
+
+<Loaded load={stored}>
+  {#snippet children(flow)}
+    <div class="split">
+      <section class="card">
+        <header>
+          <h2><a href={href('workspaces', key, 'flows')}>Flows</a> / {name}</h2>
+          {#if flow?.shared}<span class="pill">shared</span>{/if}
+          <span class="grow"></span>
+          {#if flow && !drafts.has(draft) && (admin || !flow.shared)}
+            <button onclick={() => drafts.set(draft, flow.yaml ?? '')}>Edit</button>
+            {#if admin}<button onclick={() => (moving = true)}>Move</button>{/if}
+            <button class="bad" onclick={() => remove(flow)}>Delete flow</button>
+          {/if}
+        </header>
+        {#if drafts.has(draft)}
+          <FlowEditor {key} {name} shared={flow?.shared} saved={stored.reload} />
+        {:else if flow}
+          <FlowView {flow} />
+        {:else}
+          <Empty title="No such flow" />
+        {/if}
+      </section>
+      {#if flow && !flow.broken}<FlowRun {key} {flow} />{/if}
+    </div>
+  {/snippet}
+</Loaded>
+
+{#if moving}
+  <Ask
+    title="Move {name}"
+    label="To workspace"
+    hint="global is the library that every workspace shares. A flow there of the same name is never overwritten."
+    verb="Move flow"
+    suggestions={['global', ...workspaces.rows.map((row) => row.key)]}
+    action={move}
+    close={() => (moving = false)}
+  />
+{/if}

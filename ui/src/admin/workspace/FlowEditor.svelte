@@ -1,0 +1,84 @@
+<script lang="ts">
+  import type { FlowProblem, FlowSaved } from '../../api/schema.gen.ts';
+  import { count, message } from '../../parts/format.ts';
+  import { api, data } from '../client.ts';
+  import { feedback } from '../feedback.svelte.ts';
+  import { draftKey, drafts } from './drafts.ts';
+
+  interface Props {
+    key: string;
+    name: string;
+    shared: boolean | undefined;
+    saved: () => void;
+  }
+  const { key, name, shared, saved }: Props = $props();
+  const draft = $derived(draftKey(key, name));
+  const yaml = $derived(drafts.get(draft) ?? '');
+
+  let editor: HTMLTextAreaElement;
+  let verdict = $state.raw<Pick<FlowSaved, 'problems' | 'warnings' | 'step_count'>>();
+
+  async function send(check_only: boolean): Promise<void> {
+    const request = { params: { path: { key, name } }, body: { yaml, check_only, shared } };
+    try {
+      const result = await data(api.PUT('/admin/workspaces/{key}/flows/{name}', request));
+      verdict = result;
+      if (!result.saved) return;
+      drafts.delete(draft);
+      saved();
+      await feedback.act(async () => [`Saved ${name}.`, ...(result.warnings ?? [])].join(' '));
+    } catch (failure) {
+      verdict = { problems: [{ message: message(failure) }] };
+    }
+  }
+
+  function edit(text: string): void {
+    drafts.set(draft, text);
+    verdict = undefined;
+  }
+
+  function select({ line = 1 }: FlowProblem): void {
+    const lines = editor.value.split('\n');
+    const end = lines.slice(0, line).join('\n').length;
+    editor.setSelectionRange(end - (lines[line - 1]?.length ?? 0), end);
+    editor.focus();
+  }
+</script>
+
+<div class="stack padded">
+  <textarea
+    class="mono"
+    aria-label="YAML"
+    rows="18"
+    wrap="off"
+    spellcheck="false"
+    bind:this={editor}
+    bind:value={() => yaml, edit}
+    {@attach (editor) => editor.focus()}></textarea>
+  <div class="row">
+    <button class="primary" onclick={() => send(false)}>Save</button>
+    <button onclick={() => send(true)}>Validate</button>
+    <button class="quiet" onclick={() => drafts.delete(draft)}>Discard changes</button>
+  </div>
+  {#if verdict}
+    <div class="stack" role="status">
+      {#each verdict.problems ?? [] as problem}
+        <p class="notice bad">
+          {#if problem.line}<button class="link" onclick={() => select(problem)}>Line {problem.line}</button>{/if}
+          {problem.message}
+        </p>
+      {:else}
+        <p class="notice good">Valid: {count(verdict.step_count ?? 0, 'step')}.</p>
+      {/each}
+      {#each verdict.warnings ?? [] as warning}<p class="notice warn">{warning}</p>{/each}
+    </div>
+  {/if}
+</div>
+
+<style>
+  textarea {
+    padding: 0.7rem;
+    line-height: 1.6;
+    resize: vertical;
+  }
+</style>
