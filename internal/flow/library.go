@@ -1,0 +1,207 @@
+package flow
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/workspace"
+)
+
+const (
+	maxFlows    = 1000
+	keptTexts   = 20 // for each flow, of those that a save replaced
+	previousDir = "previous"
+	lockPoll    = 2 * time.Millisecond
+)
+
+// library is the folder of one workspace's flows, or of the shared ones. People add and edit its files by hand, so it
+// is read anew at each use.
+type library struct {
+	dir    string
+	shared bool
+}
+
+func libraryOf(dataDir, name string) library {
+	return library{filepath.Join(workspace.Dir(dataDir, name), "flows"), name == workspace.Global}
+}
+
+// file is one YAML file of a library.
+type file struct {
+	library
+	name     string // the flow's
+	filename string
+}
+
+func (f file) path() string { return filepath.Join(f.dir, f.filename) }
+
+// files lists the library by file name, in which a.yaml comes before a.yml.
+func (l library) files() ([]file, error) {
+	entries, err := os.ReadDir(l.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, storageFault(err)
+	}
+	var files []file
+	for _, entry := range entries {
+		filename, extension := entry.Name(), filepath.Ext(entry.Name())
+		isYAML := strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml")
+		if isYAML && !entry.IsDir() && !strings.HasPrefix(filename, ".") {
+			files = append(files, file{l, workspace.NameFromDisk(strings.TrimSuffix(filename, extension)), filename})
+		}
+	}
+	return files, nil
+}
+
+// find looks among the names that the folder lists, since the file system may ignore letter case.
+func (l library) find(name string) (*file, error) {
+	files, err := l.files()
+	if index := slices.IndexFunc(files, func(f file) bool { return f.name == name }); index >= 0 {
+		return &files[index], nil
+	}
+	return nil, err
+}
+
+func (f file) read() ([]byte, error) {
+	opened, err := os.Open(f.path())
+	if err != nil {
+		return nil, storageFault(err)
+	}
+	defer opened.Close()
+	text, err := ReadText(opened)
+	return text, storageFault(err)
+}
+
+// change runs edit while no other goroutine or process changes the library.
+func (l library) change(ctx context.Context, edit func() error) error {
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return storageFault(err)
+	}
+	lock := flock.New(filepath.Join(l.dir, ".lock"), flock.SetPermissions(0o600))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return cmp.Or(ctx.Err(), storageFault(err))
+	}
+	return edit()
+}
+
+// save stores a flow's text, and keeps the text that it replaces.
+func (l library) save(ctx context.Context, name string, text []byte) error {
+	return l.change(ctx, func() error {
+		target, err := l.find(name)
+		if err != nil {
+			return err
+		}
+		if target == nil {
+			if target, err = l.newFile(name); err != nil {
+				return err
+			}
+			return l.write(target.path(), bytes.NewReader(text))
+		}
+		old, err := target.read()
+		if err != nil || bytes.Equal(old, text) {
+			return err
+		}
+		if _, invalid := Parse(name, old); invalid != nil && invalid.newer {
+			return fault.New(fault.Conflict, "A newer browserflow wrote the flow %q, so it is left as it is. Upgrade, delete it, or save under another name.", name)
+		}
+		if err := target.keepText(); err != nil {
+			return err
+		}
+		return l.write(target.path(), bytes.NewReader(text))
+	})
+}
+
+func (l library) newFile(name string) (*file, error) {
+	created := file{l, name, workspace.DiskName(name) + ".yaml"}
+	files, err := l.files()
+	switch clash := slices.IndexFunc(files, func(f file) bool { return f.name == name || strings.EqualFold(f.filename, created.filename) }); {
+	case clash >= 0:
+		return nil, fault.New(fault.Conflict, "There is a flow named %q already. Delete it first, or choose another name.", files[clash].name)
+	case len(files) >= maxFlows:
+		return nil, fault.New(fault.TooLarge, "There are %d flows here, which is the limit. Delete one first.", maxFlows)
+	}
+	return &created, err
+}
+
+// keepText copies the file to previous/<name>/<time>.yaml.
+func (f file) keepText() error {
+	dir := filepath.Join(f.dir, previousDir, workspace.DiskName(f.name))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return storageFault(err)
+	}
+	old, err := os.Open(f.path())
+	if err != nil {
+		return storageFault(err)
+	}
+	defer old.Close()
+	if err := f.write(filepath.Join(dir, time.Now().UTC().Format("20060102T150405.000000000Z")+".yaml"), old); err != nil {
+		return err
+	}
+	kept, err := os.ReadDir(dir)
+	for _, oldest := range kept[:max(0, len(kept)-keptTexts)] {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, oldest.Name())))
+	}
+	return storageFault(err)
+}
+
+// write renames a complete copy into place. Under the lock one draft is enough, so a killed writer leaves no litter.
+func (l library) write(path string, content io.Reader) error {
+	draft, err := os.OpenFile(filepath.Join(l.dir, ".draft"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return storageFault(err)
+	}
+	_, err = io.Copy(draft, content)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		os.Remove(draft.Name())
+	}
+	return storageFault(err)
+}
+
+func (f file) remove(ctx context.Context) (removed bool, err error) {
+	err = f.change(ctx, func() error {
+		err := os.Remove(f.path())
+		if removed = err == nil; errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return storageFault(err)
+	})
+	return removed, err
+}
+
+// moveTo never overwrites.
+func (f file) moveTo(ctx context.Context, to library) error {
+	return to.change(ctx, func() error {
+		target, err := to.newFile(f.name)
+		if err != nil {
+			return err
+		}
+		return storageFault(os.Rename(f.path(), target.path()))
+	})
+}
+
+// storageFault names the system's reason, without the path.
+func storageFault(err error) error {
+	if err == nil {
+		return nil
+	}
+	reason := "the server's log has the cause"
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		reason = errno.Error()
+	}
+	return fault.New(fault.StorageFailed, "A flow's file in data.dir cannot be used: %s. What was stored before is unchanged.", reason).Because(err)
+}
