@@ -99,7 +99,7 @@ func (t *tracer) command(ctx context.Context, method string, sent time.Time, err
 	}
 	_, span := t.Start(ctx, method, trace.WithSpanKind(trace.SpanKindClient), trace.WithTimestamp(sent),
 		trace.WithAttributes(workspaceKey.String(workspace), attribute.String("rpc.method", method)))
-	end(span, cmp.Or(string(bidi.Code(err)), codeOf(err)))
+	end(span, cmp.Or(bidi.Code(err), codeOf(err)))
 }
 
 // end gives a failure only its code, since a message may quote the page.
