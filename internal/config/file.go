@@ -30,7 +30,12 @@ func readFile(name string, rows []row, given map[string]input) []error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return reader.problems
 		} else if err != nil {
-			return []error{fmt.Errorf("%s is not valid YAML: %w", name, err)}
+			// A password that starts with * reads as an alias, which the library's error would quote.
+			reason, _, _ := strings.Cut(err.Error(), "unknown anchor")
+			if reason != err.Error() {
+				reason += "a value that starts with * must be in quotes"
+			}
+			return []error{fmt.Errorf("%s is not valid YAML: %s", name, reason)}
 		}
 		reader.section("", document.Content[0])
 	}
@@ -74,6 +79,7 @@ func (r *fileReader) section(prefix string, node *yaml.Node) {
 			if value.Kind == yaml.MappingNode && len(value.Content) > 0 { // a misspelt section is told by what it holds
 				key += "." + value.Content[0].Value
 			}
+			key = withoutValue(key)
 			r.fail(pair[0], "unknown setting %q; the nearest is %s", key, nearest(key, r.keys))
 		}
 	}
@@ -153,7 +159,16 @@ func checkMember(name string, node *yaml.Node, parent reflect.Type, at string) e
 	return unknownKey(at, name, known)
 }
 
+// withoutValue cuts a key that swallowed its value, for want of a space after the colon.
+func withoutValue(key string) string {
+	if at := strings.IndexAny(key, ":="); at >= 0 {
+		return key[:at+1] + "…"
+	}
+	return key
+}
+
 func unknownKey(at, name string, known []string) error {
+	name = withoutValue(name)
 	return fmt.Errorf("%shas the unknown key %q; the nearest is %s", under(at), name, nearest(name, known))
 }
 

@@ -64,7 +64,7 @@ func (c *Config) table() []row {
 		{"grid.end_at_deadline", "false", toggle(&c.Grid.EndAtDeadline), "End an idle Grid session at its timeout, instead of leaving it for the Grid to reap."},
 
 		{"secrets.dirs", "", paths(&c.Secrets.Dirs), "Folders of `<secret>/<key>` files. The first that has a secret wins."},
-		{"secrets.entries", "", mapping(&c.Secrets.Entries, nil), "Secrets by name, each with `description`, `allowed_urls`, `roles`, `allow_scripts` and `keys`."},
+		{"secrets.entries", "", secretEntries(&c.Secrets.Entries), "Secrets by name, each with `description`, `allowed_urls`, `roles`, `allow_scripts` and `keys`."},
 
 		{"recording.dir", "", path(&c.Recording.Dir), "The folder where a Grid's recorder delivers videos. Without it, browserflow records by itself."},
 		{"recording.wait", "600", seconds(&c.Recording.Wait, 1), "Seconds after a session's end that its video is waited for."},

@@ -149,8 +149,8 @@ func address(field *string, schemes ...string) value {
 		return text, err == nil && slices.Contains(schemes, parsed.Scheme) && (parsed.Host != "" || parsed.Scheme == "unix")
 	}).shownAs(func() string {
 		shown, _, hasQuery := strings.Cut(*field, "?")
-		if scheme, rest, _ := strings.Cut(*field, "://"); strings.Contains(rest, "@") {
-			shown, _, hasQuery = strings.Cut(scheme+"://"+hidden+rest[strings.LastIndex(rest, "@"):], "?")
+		if scheme, rest, _ := strings.Cut(shown, "://"); strings.Contains(rest, "@") {
+			shown = scheme + "://" + hidden + rest[strings.LastIndex(rest, "@"):]
 		}
 		if hasQuery {
 			shown += "?" + hidden
@@ -198,6 +198,19 @@ func paths(field *[]string) value {
 	return separated(field, ","+string(filepath.ListSeparator)).then(func(in input) {
 		for index, name := range *field {
 			(*field)[index] = in.locate(name)
+		}
+	})
+}
+
+func secretEntries(field *map[string]SecretEntry) value {
+	return mapping(field, nil).then(func(in input) {
+		for _, entry := range *field {
+			for name, key := range entry.Keys {
+				if key.File != "" {
+					key.File = in.locate(key.File)
+					entry.Keys[name] = key
+				}
+			}
 		}
 	})
 }

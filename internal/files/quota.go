@@ -51,6 +51,8 @@ func (w *Workspace) admit(root *os.Root, folder Folder, size int64, add func() e
 	if err := add(); err != nil {
 		return err
 	}
+	// The kernel's clock ticks too slowly to tell this change from another process's.
+	_ = root.Chtimes(string(folder), time.Time{}, time.Now())
 	tally.folders[folder] = usage{tally.folders[folder].bytes + size, modTime(root, folder)}
 	return nil
 }

@@ -1,0 +1,125 @@
+package otlp
+
+import (
+	"encoding/json/v2"
+	"encoding/pem"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/sdk/instrumentation"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+	"go.opentelemetry.io/otel/trace"
+	official "go.opentelemetry.io/proto/otlp/trace/v1"
+	"go.uber.org/goleak"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func sample() []sdk.ReadOnlySpan {
+	in := func(id byte) trace.SpanContext {
+		return trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{0xab}, SpanID: trace.SpanID{id}})
+	}
+	return tracetest.SpanStubs{{
+		Name: "navigate", SpanContext: in(2), Parent: in(1), SpanKind: trace.SpanKindServer,
+		StartTime: time.Unix(1_800_000_000, 1), EndTime: time.Unix(1_800_000_000, 2),
+		Attributes:           []attribute.KeyValue{attribute.String("long", strings.Repeat("é", 100)+"\xff")},
+		Status:               sdk.Status{Code: codes.Error, Description: "timeout"},
+		Resource:             resource.NewSchemaless(attribute.String("service.name", "browserflow")),
+		InstrumentationScope: instrumentation.Scope{Name: "scope"},
+	}}.Snapshots()
+}
+
+var sampleJSON = `{"resourceSpans": [{
+	"resource": {"attributes": [{"key": "service.name", "value": {"stringValue": "browserflow"}}]},
+	"scopeSpans": [{"scope": {"name": "scope"}, "spans": [{
+		"traceId": "ab000000000000000000000000000000", "spanId": "0200000000000000", "parentSpanId": "0100000000000000",
+		"name": "navigate", "kind": 2, "startTimeUnixNano": "1800000000000000001", "endTimeUnixNano": "1800000000000000002",
+		"attributes": [{"key": "long", "value": {"stringValue": "` + strings.Repeat("é", 100) + `\ufffd"}}],
+		"status": {"code": 2, "message": "timeout"}
+	}]}]
+}]}`
+
+func TestTheOfficialTypesReadBothEncodings(t *testing.T) {
+	var want, fromJSON, fromProtobuf official.TracesData
+	// OTLP's JSON is protobuf's, but for ids in hex.
+	asBase64 := strings.NewReplacer("ab"+strings.Repeat("0", 30), "qwAAAAAAAAAAAAAAAAAAAA==", "0200000000000000", "AgAAAAAAAAA=", "0100000000000000", "AQAAAAAAAAA=")
+	for _, err := range []error{
+		protojson.Unmarshal([]byte(asBase64.Replace(sampleJSON)), &want),
+		protojson.Unmarshal([]byte(asBase64.Replace(string(request(sample()).json()))), &fromJSON),
+		proto.Unmarshal(request(sample()).protobuf(), &fromProtobuf),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !proto.Equal(&fromJSON, &want) || !proto.Equal(&fromProtobuf, &want) {
+		t.Errorf("JSON gave %v\nprotobuf gave %v\nwant %v", &fromJSON, &fromProtobuf, &want)
+	}
+}
+
+func fromEnv(variables map[string]string) (*Exporter, error) {
+	return FromEnv(func(name string) string { return variables[strings.TrimPrefix(name, "OTEL_")] })
+}
+
+func TestTheEnvironmentSaysWhereTracesGo(t *testing.T) {
+	for _, test := range []struct {
+		variables map[string]string
+		want      string
+	}{
+		{nil, "off"},
+		{map[string]string{"TRACES_EXPORTER": "otlp"}, "http://localhost:4318/v1/traces"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test/otlp/"}, "http://a.test/otlp/v1/traces"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "EXPORTER_OTLP_TRACES_ENDPOINT": "http://b.test/in"}, "http://b.test/in"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "SDK_DISABLED": "TRUE"}, "off"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "TRACES_EXPORTER": "none"}, "off"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "EXPORTER_OTLP_PROTOCOL": "grpc"}, "must be http/protobuf or http/json"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "a.test:4318"}, "must start with http://"},
+	} {
+		got := "off"
+		if exporter, err := fromEnv(test.variables); err != nil {
+			got = err.Error()
+		} else if exporter != nil {
+			got = exporter.endpoint
+		}
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%v gave %s, want %s", test.variables, got, test.want)
+		}
+	}
+}
+
+func TestABusyCollectorGetsTheBatchAgain(t *testing.T) {
+	seen := make(chan string, attempts)
+	collector := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if seen <- r.Header.Get("Authorization"); len(seen) == 1 || json.Unmarshal(body, new(any)) != nil {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	defer collector.Close()
+	certificate := filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: collector.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	exporter, err := fromEnv(map[string]string{
+		"EXPORTER_OTLP_ENDPOINT": collector.URL, "EXPORTER_OTLP_CERTIFICATE": certificate, "EXPORTER_OTLP_PROTOCOL": "http/json",
+		"EXPORTER_OTLP_HEADERS": "a=b, Authorization=Basic%20YQ==",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := exporter.ExportSpans(t.Context(), sample()); err != nil || len(seen) != 2 || <-seen != "Basic YQ==" {
+		t.Errorf("got %v after %d requests", err, len(seen))
+	}
+}
