@@ -42,7 +42,7 @@ func testContract(t *testing.T, source backend.Backend) {
 		spec.Locale = "de-CH"
 		browser, err := source.Open(t.Context(), spec)
 		must(t, err)
-		defer browser.Quit(t.Context())
+		defer func() { _ = browser.Quit(t.Context()) }()
 		conn, err := browser.Connect(t.Context(), bidi.Options{})
 		must(t, err)
 		defer conn.Abort()

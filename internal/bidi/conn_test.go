@@ -55,7 +55,7 @@ func (p *peer) serve(w http.ResponseWriter, r *http.Request) {
 		p.pings.Add(1)
 		return false
 	}})
-	defer p.socket.CloseNow()
+	defer func() { _ = p.socket.CloseNow() }()
 	for {
 		_, data, err := p.socket.Read(context.Background())
 		if err != nil {
@@ -152,7 +152,7 @@ func TestACallerThatLeftSendsNothing(t *testing.T) {
 func TestStalledNeedsSilence(t *testing.T) {
 	var stalls atomic.Int64
 	withPeer(t, Options{Stalled: func() { stalls.Add(1) }}, func(t *testing.T, conn *Conn, p *peer) {
-		go conn.Do(t.Context(), "a.slow", nil)
+		go func() { _ = conn.Do(t.Context(), "a.slow", nil) }()
 		for range 5 {
 			time.Sleep(700 * time.Millisecond)
 			p.emit("log.entryAdded", `{}`)
@@ -281,7 +281,7 @@ func TestALostPeerSaysWhetherACommandMayHaveRun(t *testing.T) {
 	withPeer(t, Options{}, func(t *testing.T, conn *Conn, p *peer) {
 		sent := conn.Send(t.Context(), "a.click", nil)
 		<-p.commands
-		p.socket.CloseNow()
+		_ = p.socket.CloseNow()
 		if err := sent.Err(t.Context()); !errors.Is(err, ErrClosed) || errors.Is(err, ErrNotSent) {
 			t.Errorf("the command under way: %v", err)
 		}

@@ -29,7 +29,7 @@ func (b *browser) allowDownloads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // Chrome sends a closed connection no events
+	defer conn.Close(ctx)
 
 	paths := make(chan string, 1)
 	defer conn.Listen("download folder", []string{"browsingContext.downloadEnd"}, func(event bidi.Event) {

@@ -358,7 +358,7 @@ func TestBrowsersCallNobodyByThemselves(t *testing.T) {
 func TestHeadedBrowsersShowAWindow(t *testing.T) {
 	display, err := child.New("")
 	must(t, err)
-	defer display.Stop()
+	defer func() { must(t, display.Stop()) }()
 	number, err := display.Start(t.Context(), exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1600x1000x24"), regexp.MustCompile(`^\d+$`))
 	must(t, err)
 	defer func() {
@@ -429,7 +429,7 @@ func TestDownloadsOfOneNameDoNotReplaceEachOther(t *testing.T) {
 	}))
 	defer site.Close()
 	opened := open(t, newBackend(t, Options{}), specFor(backend.Chrome))
-	defer opened.Quit(t.Context())
+	defer func() { must(t, opened.Quit(t.Context())) }()
 	conn, err := opened.Connect(t.Context(), bidi.Options{})
 	must(t, err)
 	names := []string{"browsingContext.downloadWillBegin", "browsingContext.downloadEnd"}
