@@ -1,15 +1,21 @@
-// A script cannot see a frame's BiDi context id, but BiDi gives it for any window that a call returns.
+// A script cannot see the ids that BiDi knows frames and nodes by, but BiDi gives them for whatever a call returns.
+// These placeholders become such ids in Go, when one is a whole string in a command's result.
 
-let windows: Window[] = [];
+let handles: (Window | Node)[] = [];
 
-/** A placeholder that Go replaces with the frame's context id when it is a whole string in a command's result. */
+const placeholder = (handle: Window | Node): string => `\0handle${handles.push(handle) - 1}`;
+
+/** Stands for the frame's context id. */
 export function frameIdOf(frame: HTMLIFrameElement | HTMLFrameElement): string {
-  return frame.contentWindow ? `\0frame${windows.push(frame.contentWindow) - 1}` : '';
+  return frame.contentWindow ? placeholder(frame.contentWindow) : '';
 }
 
-/** The windows that placeholders have named since the last result. */
-export function takeWindows(): Window[] {
-  const taken = windows;
-  windows = [];
+/** Stands for the node's shared id. */
+export const nodeIdOf: (node: Node) => string = placeholder;
+
+/** What the placeholders have named since the last result. */
+export function takeHandles(): (Window | Node)[] {
+  const taken = handles;
+  handles = [];
   return taken;
 }

@@ -1,4 +1,29 @@
 // The entry point of the library that each document gets, in a sandbox that the page cannot reach.
-import { takeWindows } from './frames.ts';
+import * as acting from './act/commands.ts';
+import { listenForInput } from './act/guard.ts';
+import { Problem } from './act/problem.ts';
+import { takeHandles } from './frames.ts';
+import { commands as reading, nextRef, setNextRef } from './read/index.ts';
 
-Object.assign(globalThis, { browserflow: takeWindows });
+type Command = (argument: never) => unknown;
+
+const commands: Record<string, Command> = { ...reading, ...acting };
+
+/** Runs one command for Go. JSON text crosses BiDi many times faster than values do. */
+async function browserflow(name: string, argument: string, firstFreeRef: number): Promise<unknown> {
+  setNextRef(firstFreeRef);
+  let outcome;
+  try {
+    outcome = { value: await (commands[name] as Command)(JSON.parse(argument) as never) };
+  } catch (error) {
+    outcome = { problem: Problem.from(error) };
+  }
+  const json = JSON.stringify({ ...outcome, nextRef: nextRef(), url: location.href, title: document.title });
+  const handles = takeHandles();
+  return handles.length ? [json, ...handles] : json;
+}
+
+if (!('browserflow' in globalThis)) {
+  Object.assign(globalThis, { browserflow });
+  listenForInput();
+}

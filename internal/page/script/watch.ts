@@ -1,1 +1,32 @@
-// The entry point of the watch on timers, the only code of ours in the page's own realm.
+// The entry point of the watch, the only code of ours in the page's own realm. It tells the
+// work that an action started from the work that was going on anyway, and changes no behaviour.
+import { ANSWER, ASK, type Answers, type Question } from './channel.ts';
+import { keyListeners, observing, takeOpened, watchListeners } from './watch/listeners.ts';
+import { listen, tell } from './watch/natives.ts';
+import { watchRequests } from './watch/requests.ts';
+import { restless, watchTimers } from './watch/timers.ts';
+import { begin, busy, requested } from './watch/work.ts';
+
+const answers: { [Q in Question]: (event: Event) => Answers[Q] } = {
+  begin: () => (begin(), takeOpened(), ''),
+  busy: () => (busy() ? 'yes' : 'no'),
+  restless: () => (restless() ? 'yes' : 'no'),
+  observing: () => (observing() ? 'yes' : 'no'),
+  requested,
+  opened: () => (takeOpened() ? 'yes' : 'no'),
+  keys: keyListeners,
+};
+
+function answer(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  tell(ANSWER, answers[(event as CustomEvent<Question>).detail](event));
+}
+
+const alreadyWatched = !tell(ASK, 'busy');
+if (!alreadyWatched) {
+  listen(window, ASK, answer, { capture: true });
+  watchTimers();
+  watchRequests();
+  watchListeners();
+}

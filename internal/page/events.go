@@ -1,0 +1,176 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browserflow/browserflow/internal/bidi"
+)
+
+var events = []string{"browsingContext", "input.fileDialogOpened", "network.beforeRequestSent",
+	"network.responseStarted", "network.responseCompleted", "network.fetchError"}
+
+// event holds the fields that matter of every kind of event.
+type event struct {
+	contextInfo
+	Navigation string `json:"navigation"`
+
+	Type    string `json:"type"`
+	Message string `json:"message"`
+
+	SuggestedFilename string `json:"suggestedFilename"`
+	Download          string `json:"download"`
+	Status            string `json:"status"`
+	Filepath          string `json:"filepath"`
+
+	Element  node `json:"element"`
+	Multiple bool `json:"multiple"`
+
+	Request struct {
+		ID          string `json:"request"`
+		URL         string `json:"url"`
+		Destination string `json:"destination"`
+	} `json:"request"`
+	Response struct {
+		Status int `json:"status"`
+	} `json:"response"`
+	ErrorText string `json:"errorText"`
+}
+
+type node struct {
+	SharedID string `json:"sharedId"`
+}
+
+func (b *Browser) handle(raw bidi.Event) {
+	e, err := raw.Decode[event]()
+	if err != nil {
+		return
+	}
+	_, name, _ := strings.Cut(raw.Method, ".")
+	b.update(func() {
+		f := b.frames[e.Context]
+		switch name {
+		case "contextCreated":
+			b.addFrame(e.contextInfo)
+		case "downloadWillBegin":
+			b.downloads.begin(e)
+		case "downloadEnd":
+			b.storeDownload(e)
+		}
+		if f != nil {
+			b.handleInFrame(f, name, e)
+			f.follow(name, e)
+		}
+	})
+}
+
+func (b *Browser) handleInFrame(f *frame, name string, e event) {
+	switch name {
+	case "contextDestroyed":
+		b.removeFrame(f)
+	case "userPromptOpened":
+		b.dialogOpened(f, e)
+	case "userPromptClosed":
+		b.dialogs = slices.DeleteFunc(b.dialogs, func(d dialog) bool { return d.tab == f.top })
+	case "fileDialogOpened":
+		b.chooser = &chooser{frame: f.id, input: e.Element, multiple: e.Multiple}
+	case "navigationCommitted":
+		// Not every browser says that the old document's frames went with it.
+		for _, child := range slices.Clone(f.children) {
+			b.removeFrame(child)
+		}
+	case "beforeRequestSent":
+		b.traffic.sent(e, f.top == b.current)
+	case "responseCompleted", "fetchError":
+		b.traffic.ended(e)
+	}
+}
+
+// follow keeps track of the frame's navigations.
+func (f *frame) follow(name string, e event) {
+	isCurrent := e.Navigation != "" && e.Navigation == f.navigation
+	switch name {
+	case "navigationStarted":
+		f.navigations++
+		f.navigating, f.navigation, f.status, f.failure = true, e.Navigation, 0, ""
+	case "navigationCommitted":
+		f.document++
+		f.url, f.title, f.rested = e.URL, "", false
+		f.navigating = f.navigating && !isCurrent
+	case "fragmentNavigated", "historyUpdated":
+		f.url = e.URL
+		f.navigating = f.navigating && !isCurrent
+	case "navigationFailed", "navigationAborted", "domContentLoaded", "load":
+		f.navigating = f.navigating && !isCurrent
+	case "downloadWillBegin":
+		f.navigating, f.failure = false, ""
+	case "responseStarted":
+		if isCurrent {
+			f.status = e.Response.Status
+			f.navigating = f.navigating && f.status != http.StatusNoContent && f.status != http.StatusResetContent
+		}
+	case "fetchError":
+		if isCurrent && f.status == 0 && !isAbort(e.ErrorText) {
+			f.navigating, f.failure = false, e.ErrorText
+		}
+	}
+}
+
+// isAbort tells a request that was called off, by a download or another navigation, from one that failed.
+func isAbort(errorText string) bool { return strings.Contains(errorText, "ABORT") }
+
+var errHolds = errors.New("the condition holds")
+
+// await waits until the condition holds or the deadline passes, and says which.
+// The condition runs under Browser.mu. A dialog ends the wait with errDialog.
+func (b *Browser) await(ctx context.Context, deadline time.Time, holds func() bool) (bool, error) {
+	ctx, stop := b.unless(ctx, func() error {
+		if holds() {
+			return errHolds
+		}
+		return b.blocked()
+	})
+	defer stop()
+	if ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-b.conn.Done():
+			return false, bidi.ErrClosed
+		case <-time.After(time.Until(deadline)):
+			return false, nil
+		}
+	}
+	if cause := context.Cause(ctx); !errors.Is(cause, errHolds) {
+		return false, cause
+	}
+	return true, nil
+}
+
+// pacer spaces out attempts at something that no event announces.
+type pacer struct {
+	deadline time.Time
+	pause    time.Duration
+}
+
+const (
+	firstPause   = 5 * time.Millisecond
+	longestPause = 80 * time.Millisecond
+)
+
+func paceFor(wait time.Duration) *pacer {
+	return &pacer{deadline: time.Now().Add(wait), pause: firstPause}
+}
+
+func (p *pacer) expired() bool { return !time.Now().Before(p.deadline) }
+
+// rest waits until the next attempt is due.
+func (b *Browser) rest(ctx context.Context, p *pacer) error {
+	next := time.Now().Add(min(p.pause, max(time.Until(p.deadline), firstPause)))
+	p.pause = min(2*p.pause, longestPause)
+	_, err := b.await(ctx, next, func() bool { return false })
+	return err
+}

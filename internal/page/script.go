@@ -1,0 +1,159 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/fault"
+)
+
+//go:embed caller.gen.js
+var callerScript string
+
+const (
+	// wrapper hands a caller's script to script/caller.ts, and leaves no name but args in its scope.
+	wrapper = "function () { const args = %s; return (job => ((%s)(), job.result))({args, limit: %d, script: async function () {\n%s\n}}) }"
+
+	mostResultChars = 1_000_000
+	// mcpResultChars leaves room for the rest of a result within what an MCP client is given.
+	mcpResultChars = 17_000
+	// maskingSlack is how much is read past a cut, so that a secret that spans the cut is still recognised.
+	maskingSlack = 8192
+	// frameWait is how long a script's frame is waited for.
+	frameWait = 5 * time.Second
+)
+
+// ExecuteScript runs a caller's script with the page's own globals.
+func (b *Browser) ExecuteScript(ctx context.Context, call *caps.Call, args api.ExecuteScriptArgs) (*api.ScriptResult, error) {
+	limit := cmp.Or(args.MaxChars, mostResultChars)
+	if args.MaxChars == 0 && call.Surface == caps.SurfaceMCP {
+		limit = mcpResultChars
+	}
+	result := &api.ScriptResult{}
+	return result, b.take(ctx, call, &result.Report, thePage, func(t *turn) error {
+		f, err := t.scriptFrame(ctx, args.Frame)
+		if err != nil {
+			return err
+		}
+		if err := b.admitScript(ctx, f); err != nil {
+			return err
+		}
+		start, err := t.startFor(ctx, f)
+		if err != nil {
+			return err
+		}
+		if err := t.despiteNavigation(ctx, func() error { return b.tell(ctx, f.id, "beginScript", start) }); err != nil {
+			return err
+		}
+		t.began(f)
+		t.finished = true
+		text, err := b.runScript(ctx, f, args.Script, args.Args, limit, b.opts.ScriptTimeout)
+		switch {
+		case errors.Is(err, errGone):
+			t.warn("The page navigated before the script had returned.")
+		case errors.Is(err, errDialog):
+			t.warn("A dialog interrupted the script, so its result is not given.")
+		case err == nil:
+			result.Result, result.Truncated = b.fitResult(text, limit)
+		}
+		return t.thenSettle(ctx, err)
+	})
+}
+
+func (t *turn) scriptFrame(ctx context.Context, selector *api.Selector) (*frame, error) {
+	if selector == nil {
+		return t.top, nil
+	}
+	e, err := t.locateAt(ctx, t.call, "frame", *selector, paceFor(frameWait))
+	if err != nil {
+		return nil, err
+	}
+	if e.Content == "" {
+		return nil, fault.New(fault.InvalidArgument, "frame must select an iframe, and %s does not.", t.quote(*selector))
+	}
+	return t.frame(e.Content)
+}
+
+// admitScript refuses a script beside a secret. A frame's script may outlive the frame, so its tab's document remembers it.
+func (b *Browser) admitScript(ctx context.Context, f *frame) error {
+	if err := b.refuseBesideSecrets(ctx); err != nil {
+		return err
+	}
+	b.update(func() { b.memory.Scripted = true })
+	if f == f.top {
+		return nil
+	}
+	origin, err := b.ask[string](ctx, f.id, "noteScript", object{})
+	if err != nil {
+		return err
+	}
+	return b.tell(ctx, f.top.id, "noteScript", object{"origin": origin})
+}
+
+// runScript returns the script's result as JSON text, which is empty for undefined and may run past limit.
+func (b *Browser) runScript(ctx context.Context, f *frame, script string, args []any, limit int, timeout time.Duration) (string, error) {
+	literal, err := json.Marshal(args, lenient)
+	if err != nil {
+		return "", err
+	}
+	document := b.locked(func() int { return f.document })
+	ctx, stop := b.unless(ctx, func() error {
+		if f.document != document {
+			return errGone
+		}
+		return nil
+	})
+	defer stop()
+	pending := b.callFunction(ctx, object{"context": f.id}, fmt.Sprintf(wrapper, literal, callerScript, limit+maskingSlack, script))
+	answer, err := b.reply[evaluation](ctx, f.id, timeout, pending)
+	refusal, refused := errors.AsType[*bidi.Error](err)
+	switch {
+	case errors.Is(err, errSilent):
+		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tab.", timeout).Because(err)
+	case refused && refusal.Code == "invalid argument":
+		return "", fault.New(fault.ScriptError, "The script is not a function body: %s", b.excerpt(refusal.Message, messageLength))
+	case err != nil:
+		return "", asGone(err)
+	case answer.Exception != nil:
+		return "", fault.New(fault.ScriptError, "The script failed: %s", b.excerpt(answer.Exception.Text, messageLength))
+	}
+	var text string
+	if err := json.Unmarshal(answer.Result.Value, &text, lenient); err != nil {
+		return "", fault.New(fault.ScriptError, "The script is not a function body. Check its braces.")
+	}
+	return text, nil
+}
+
+// fitResult gives a result that is too long as the start of its text.
+func (b *Browser) fitResult(text string, limit int) (result jsontext.Value, truncated bool) {
+	if text == "" {
+		return nil, false
+	}
+	if utf8.RuneCountInString(text) <= limit && jsontext.Value(text).IsValid() {
+		return jsontext.Value(text), false
+	}
+	if strings.HasPrefix(text, `"`) {
+		_ = json.Unmarshal([]byte(text), &text, lenient) // Failing that, the JSON itself is cut.
+	}
+	text = b.mask(text)
+	// Escapes take room too.
+	for room := limit; ; {
+		result, _ = jsontext.AppendQuote(nil, prefix(text, room))
+		size := utf8.RuneCount(result) - len(`""`)
+		if size <= limit {
+			return result, true
+		}
+		room = min(room*limit/size, room-1)
+	}
+}

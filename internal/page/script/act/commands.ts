@@ -1,0 +1,50 @@
+// The commands that Go calls to act on a document.
+import { takeVerdict } from './guard.ts';
+import { type Aim, aim, checkedState } from './pointer.ts';
+import { noteScript } from './secrets.ts';
+import { type Settle, type Start, begin, comeToRest, workDone } from './settle.ts';
+import { nextTask } from './wait.ts';
+import { readBack } from './write.ts';
+
+export { dropPoint, endDrag, followDrag } from './drag.ts';
+export { locate, search } from './locate.ts';
+export { frameElement, measure, source } from './picture.ts';
+export { afterWheel, beforeWheel, descend, fileInput, frames, lift, scrollPage, scrollTo } from './pointer.ts';
+export { fieldValues, obscureFields, scriptedOrigins } from './secrets.ts';
+export { changes } from './settle.ts';
+export { aim, begin, noteScript, readBack };
+export { focus, focusedFrame, insertText, write, writeAll, writeSecret } from './write.ts';
+
+/** Does nothing: every reply carries the document's URL and title. */
+export function ping(): void {}
+
+/** Checks the input, waits for the page and reports on it, all in one round trip. */
+export async function settle(request: Settle): Promise<object> {
+  const verdict = await takeVerdict();
+  if (verdict !== 'hit') return { verdict };
+  const rest = await comeToRest(request);
+  if (request.reads === 'checked') return { ...rest, checked: checkedState() };
+  return { ...rest, readings: request.reads === 'fields' ? readBack() : [] };
+}
+
+/** Checks a click that more input will follow. */
+export async function landed(): Promise<object> {
+  const verdict = await takeVerdict();
+  await nextTask();
+  return { verdict, checked: checkedState() };
+}
+
+/** The click that ends a form lets the page take in what was typed, and reads the fields while they are still there. */
+export async function aimAfterFields(request: Aim & { budgetMs: number }): Promise<object> {
+  await workDone(request.budgetMs);
+  return { ...(await aim(request)), readings: readBack() };
+}
+
+export function beginScript(start: Start): string {
+  begin(start);
+  return noteScript({});
+}
+
+export function stop(): void {
+  window.stop();
+}

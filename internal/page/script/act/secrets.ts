@@ -1,0 +1,50 @@
+// What a document knows about secrets: the fields that hold one, and the scripts that ran in it.
+import { conceal } from '../read/index.ts';
+import { queryAll } from './tree.ts';
+
+/** The fields that were given a secret, and whether that secret forbids scripts. */
+const holders = new Map<HTMLElement, boolean>();
+/** The origins in which a caller's script has run, in this document or a frame of it. */
+const scripted = new Set<string>();
+
+/** Hides a field's value from every reading and every picture. */
+export function protect(field: HTMLElement, strict: boolean): void {
+  holders.set(field, strict || holders.get(field) === true);
+  obscure(field);
+}
+
+function obscure(field: HTMLElement): void {
+  conceal(field);
+  const draw = (): void => {
+    if (field.style.getPropertyValue('-webkit-text-security') !== 'disc') {
+      field.style.setProperty('-webkit-text-security', 'disc', 'important');
+    }
+  };
+  if (field.style.getPropertyValue('-webkit-text-security') === 'disc') return;
+  draw();
+  new MutationObserver(draw).observe(field, { attributeFilter: ['style'] });
+}
+
+const valueOf = (field: HTMLElement): string => (field as HTMLInputElement).value ?? field.textContent;
+
+let listed: HTMLElement[] = [];
+
+/** The value of every field, since a page can move a secret to a field that we never typed in. */
+export function fieldValues(): { values: string[]; forbidsScripts: boolean } {
+  listed = queryAll<HTMLElement>('input, textarea, [contenteditable]').filter(valueOf);
+  const forbidsScripts = [...holders].some(([field, strict]) => strict && field.isConnected && valueOf(field));
+  return { values: listed.map(valueOf), forbidsScripts };
+}
+
+/** Obscures the fields at these places in the last list of values. */
+export function obscureFields(indexes: number[]): void {
+  for (const index of indexes) if (listed[index]) obscure(listed[index]);
+}
+
+/** Records that a caller's script is about to run in the origin, by default this document's, and returns the origin. */
+export function noteScript({ origin = window.origin }: { origin?: string }): string {
+  scripted.add(origin);
+  return origin;
+}
+
+export const scriptedOrigins = (): string[] => [...scripted];

@@ -1,0 +1,154 @@
+// Waits for what an action started in this document, and says what changed.
+import { IDLE } from '../channel.ts';
+import { outlineStart, takeChanges, watchChanges } from '../read/index.ts';
+import { dropGuard } from './guard.ts';
+import { animates, scrolledSince } from './reach.ts';
+import { askWatch, eventInTime, inTime, nextFrame, nextTask } from './wait.ts';
+
+/** Marks the start of an action. */
+export interface Start {
+  /** Names the report that the action's changes go into. */
+  report: number;
+  /** The report already holds the changes of earlier steps. */
+  continued: boolean;
+}
+
+export interface Settle {
+  report: number;
+  budgetMs: number;
+  loadBudgetMs: number;
+  /** How much to say about changes. With 0 they are held for later. */
+  maxChars: number;
+  /** Something is known to be on its way that only a frame will show. */
+  frame: boolean;
+  /** What to read back once the page is at rest. */
+  reads?: 'fields' | 'checked';
+}
+
+const OPENERS = 'a[href^=http i][target=_blank], a[href]:not([href*=":"])[target=_blank], form[target=_blank]';
+const SHORT_MS = 500;
+const REVEALING_PROPERTIES = /^(opacity|visibility|display|(max)?height|gridTemplateRows)$/i;
+
+let report: number | undefined;
+/** Kept until the next report, since a reply is lost when a dialog interrupts its call. */
+let changed = { lines: [] as string[], more: 0 };
+let began: number | undefined;
+let actedOn: Element | undefined;
+let mutated = false;
+let leaving: NavigateEvent | undefined;
+let opening: Event | undefined;
+let observer: MutationObserver | undefined;
+
+export function begin(start: Start | undefined): void {
+  if (!start) return;
+  if (!start.continued) {
+    report = start.report;
+    changed = { lines: [], more: 0 };
+    watchChanges();
+  }
+  began = performance.now();
+  actedOn = leaving = opening = undefined;
+  mutated = false;
+  dropGuard();
+  askWatch('begin');
+  window.navigation?.addEventListener('navigate', noteNavigation);
+  for (const type of ['click', 'submit']) window.addEventListener(type, noteOpening, true);
+  observer ??= new MutationObserver(() => ((mutated = true), observer?.disconnect()));
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+export function noteActedOn(element: Element): void {
+  actedOn = element;
+}
+
+function noteNavigation(event: NavigateEvent): void {
+  const { sameDocument, url } = event.destination;
+  if (event.downloadRequest !== null || (!sameDocument && /^https?:/.test(url))) leaving = event;
+}
+
+function noteOpening(event: Event): void {
+  const opener = event.composedPath().find((at) => at instanceof Element && at.matches(OPENERS));
+  if (opener && (event.type === 'submit') === (opener as Element).matches('form')) opening = event;
+}
+
+/** Says once that a tab is about to open, which the browser may not have told Go yet. */
+function takeOpening(): boolean {
+  const event = opening;
+  opening = undefined;
+  return askWatch('opened') === 'yes' || event?.defaultPrevented === false;
+}
+
+export async function workDone(budgetMs: number): Promise<void> {
+  const deadline = performance.now() + budgetMs;
+  while (askWatch('busy') === 'yes' && (await eventInTime(deadline - performance.now(), IDLE))) await nextTask();
+}
+
+/** Says once that the document is about to be replaced, which the browser may not have told Go yet. */
+function takeLeaving(): boolean {
+  const event = leaving;
+  leaving = undefined;
+  return event !== undefined && !event.defaultPrevented && !window.navigation.transition;
+}
+
+export async function comeToRest(request: Settle): Promise<object> {
+  const loaded = began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
+  const outcome = loaded ? await quiet(request) : 'busy';
+  if (outcome === 'leaving') return { leaving: true, requested: askWatch('requested') };
+  return { busy: outcome === 'busy', opening: takeOpening(), requested: askWatch('requested'), ...changes(request) };
+}
+
+async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {
+  const deadline = performance.now() + budgetMs;
+  const left = (): number => deadline - performance.now();
+  const awaited = new Set<Animation>();
+  let drawnAt: number | undefined;
+  for (;;) {
+    await nextTask();
+    if (takeLeaving()) return 'leaving';
+    if (askWatch('busy') === 'yes') {
+      if (left() <= 0 || !(await eventInTime(left(), IDLE))) return 'busy';
+      drawnAt = undefined;
+    } else if (drawnAt === undefined ? frame || needsFrame() : scrolledSince(drawnAt) && left() > 0) {
+      drawnAt = performance.now();
+      await nextFrame();
+    } else {
+      const animations = revealing().filter((animation) => !awaited.has(animation));
+      if (!animations.length || left() <= 0) return 'quiet';
+      for (const animation of animations) awaited.add(animation);
+      await inTime(left(), Promise.allSettled(animations.map(({ finished }) => finished)));
+    }
+  }
+}
+
+/** Whether anything can still happen that the watch does not see coming. */
+function needsFrame(): boolean {
+  if (askWatch('observing') !== 'no') return true;
+  if (began === undefined) return false;
+  const mayImport = (script: HTMLScriptElement): boolean => script.src !== '' || script.text.includes('import');
+  const unanswered = actedOn !== undefined && !mutated;
+  return unanswered || scrolledSince(began) || [...document.scripts].some(mayImport);
+}
+
+/** The short animations that the action started and that show or hide content. */
+function revealing(): Animation[] {
+  const since = began;
+  if (since === undefined) return [];
+  return document.getAnimations().filter((animation) => {
+    const effect = animation.effect as KeyframeEffect | null;
+    const isNew = animation.pending || Number(animation.startTime) >= since - 20;
+    if (!effect?.target || effect.pseudoElement || effect.target === actedOn || !isNew) return false;
+    const isShort = animation.playState === 'running' && Number(effect.getComputedTiming().endTime) <= SHORT_MS;
+    const reveals = animation instanceof CSSAnimation || animates(animation, REVEALING_PROPERTIES);
+    return isShort && reveals && effect.target.textContent.trim() !== '';
+  });
+}
+
+/** What changed since the report began or, in a document newer than that, the start of its outline. */
+export function changes(request: Pick<Settle, 'report' | 'maxChars'>): object {
+  if (!request.maxChars) return {};
+  if (report !== request.report) return { ...outlineStart(request.maxChars), fresh: true };
+  const { lines, more } = takeChanges(request.maxChars);
+  const earlier = changed.lines.filter((line) => !lines.includes(line));
+  changed = { lines: [...earlier, ...lines], more: changed.more + more };
+  return changed;
+}

@@ -1,0 +1,112 @@
+// Requests, and the other work whose answer arrives in a later task.
+import { String, URL, after, listen, setTimeout, wrap } from './natives.ts';
+import { type Work, enter, finish, noteRequest, release, start } from './work.ts';
+
+/** A message may have no answer, so it holds an action for no longer than this. */
+const ANSWER_PATIENCE_MS = 500;
+
+export function watchRequests(): void {
+  wrap(window, ['fetch'], (proceed, [resource]) => {
+    const promise = proceed();
+    const work = startRequest(resource instanceof Request ? resource.url : resource);
+    return after(promise, () => finish(work));
+  });
+  watchXhr();
+
+  // A fetch ends with its headers, so a body holds an action only if the page reads it.
+  const readers = ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'];
+  wrap(Response.prototype, readers, untilSettled);
+  wrap(Blob.prototype, readers, untilSettled);
+  wrap(ReadableStreamDefaultReader.prototype, ['read'], untilSettled);
+  wrap(window.SubtleCrypto?.prototype, ['digest', 'sign', 'encrypt', 'decrypt', 'importKey', 'deriveBits'], untilSettled);
+
+  wrap(FileReader.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], (proceed, _, reader) => {
+    proceed();
+    untilEvent(reader, ['loadend']);
+  });
+  wrap(IDBDatabase.prototype, ['transaction'], (proceed) => untilEvent(proceed(), ['complete', 'abort']));
+  wrap(IDBFactory.prototype, ['open'], (proceed) => untilEvent(proceed(), ['success', 'error', 'blocked']));
+  wrap(Document.prototype, ['startViewTransition'], (proceed) => {
+    const transition = proceed() as ViewTransition;
+    const work = start(true);
+    void transition.updateCallbackDone.catch(() => {}).then(() => release(work));
+    return transition;
+  });
+
+  watchMessages();
+}
+
+function startRequest(address: unknown): Work {
+  const url = URL.parse(String(address), document.baseURI);
+  if (url) url.hash = '';
+  // The rounds of a poll tend to differ only in a counter or a time.
+  const work = start(true, () => (url ? url.pathname + url.search.replace(/\d+/g, '') : ''));
+  if (url) noteRequest(work, url.href);
+  return work;
+}
+
+function watchXhr(): void {
+  const requests = new WeakMap<XMLHttpRequest, { url: unknown; work?: Work }>();
+  wrap(XMLHttpRequest.prototype, ['open'], (proceed, [, url], xhr) => {
+    const earlier = requests.get(xhr);
+    if (earlier?.work) release(earlier.work);
+    requests.set(xhr, { url });
+    const done = (): void => {
+      const work = requests.get(xhr)?.work;
+      if (!work || xhr.readyState !== xhr.DONE) return;
+      finish(work);
+      const leave = enter(work);
+      listen(xhr, 'loadend', leave, { once: true });
+      // A request that is opened again, or synchronous, may end without that event.
+      setTimeout(leave);
+    };
+    // A capturing listener runs before the page's own.
+    if (!earlier) listen(xhr, 'readystatechange', done, { capture: true });
+    return proceed();
+  });
+  wrap(XMLHttpRequest.prototype, ['send'], (proceed, _, xhr) => {
+    const request = requests.get(xhr);
+    if (!request || request.work) return proceed();
+    const work = (request.work = startRequest(request.url));
+    try {
+      return proceed();
+    } catch (error) {
+      release(work);
+      throw error;
+    }
+  });
+}
+
+function watchMessages(): void {
+  // Frameworks render in tasks that they post to themselves.
+  wrap(MessagePort.prototype, ['postMessage'], (proceed) => {
+    proceed();
+    const work = start(true);
+    if (work.holds) setTimeout(() => release(work));
+  });
+
+  const asked = new WeakMap<EventTarget, Work>();
+  const ask = (proceed: () => unknown, _: unknown[], peer: EventTarget): void => {
+    proceed();
+    const earlier = asked.get(peer);
+    const work = start(true);
+    asked.set(peer, work);
+    if (earlier) release(earlier);
+    else listen(peer, 'message', () => release(asked.get(peer) ?? work));
+    if (work.holds) setTimeout(() => release(work), ANSWER_PATIENCE_MS);
+  };
+  wrap<EventTarget>(WebSocket.prototype, ['send'], ask);
+  wrap<EventTarget>(Worker.prototype, ['postMessage'], ask);
+}
+
+function untilSettled(proceed: () => unknown): unknown {
+  const promise = proceed();
+  const work = start(true);
+  return after(promise, () => finish(work));
+}
+
+function untilEvent(target: unknown, types: string[]): unknown {
+  const work = start(true);
+  for (const type of types) listen(target as EventTarget, type, () => release(work));
+  return target;
+}

@@ -1,0 +1,445 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/browserflow/browserflow/internal/fault"
+)
+
+const (
+	// settleBudget is how long an action's work is waited for.
+	settleBudget = 2 * time.Second
+	// changedLength is the most characters of `changed`.
+	changedLength = 2000
+	// mostFrames is how many of a page's frames an action is followed into.
+	mostFrames = 12
+	// framePatience is how long a frame that was not acted on may hold a call by its silence.
+	framePatience = time.Second
+	// noticePatience is how long the browser may take to announce what the page says is coming.
+	noticePatience = time.Second
+	// codeRunsWithin is how soon after its arrival a script can be taken to have run.
+	codeRunsWithin = 25 * time.Millisecond
+)
+
+// start tells a document that an action begins: work under way is background, and changes count from here.
+type start struct {
+	Report    int64 `json:"report"`
+	Continued bool  `json:"continued"`
+}
+
+// changes are outline lines. Fresh ones are the start of a new document's outline.
+type changes struct {
+	Lines  []string `json:"lines"`
+	More   int      `json:"more"`
+	Fresh  bool     `json:"fresh"`
+	Frames bool     `json:"frames"`
+}
+
+// outcome is a document's account of an action.
+type outcome struct {
+	changes
+	Verdict   verdict   `json:"verdict"`
+	Leaving   bool      `json:"leaving"`
+	Opening   bool      `json:"opening"`
+	Busy      bool      `json:"busy"`
+	Requested string    `json:"requested"`
+	Readings  []reading `json:"readings"`
+	Checked   *bool     `json:"checked"`
+}
+
+// startFor is what a command that may act in the frame must tell it first, or nil if it has been told.
+// Once the command has acted, the caller says so with began.
+func (t *turn) startFor(ctx context.Context, f *frame) (*start, error) {
+	if _, told := t.begun[f]; told && t.acted {
+		return nil, nil
+	}
+	if !t.acted {
+		if err := t.startOver(ctx, f); err != nil {
+			return nil, err
+		}
+	}
+	return t.mark(f), nil
+}
+
+// startOver begins the action in every frame but the one that will be acted on.
+// It is done for each attempt, so that nothing from the time spent waiting is blamed on the action.
+func (t *turn) startOver(ctx context.Context, except *frame) error {
+	t.openReport()
+	for _, f := range t.followed() {
+		if f == except {
+			continue
+		}
+		_, err := t.answer[struct{}](ctx, t.post(ctx, f.id, "begin", t.mark(f)), t.patienceWith(f))
+		if errors.Is(err, errSilent) && f != t.top {
+			delete(t.begun, f)
+		} else if err != nil && !errors.Is(err, errGone) {
+			return err
+		}
+	}
+	return nil
+}
+
+// openReport starts a report, unless earlier steps of a run have one open.
+func (t *turn) openReport() {
+	if !t.call.Step || !t.holding {
+		t.reportID++
+		t.holding = false
+	}
+	t.update(func() { t.traffic = newTraffic() })
+}
+
+func (t *turn) mark(f *frame) *start {
+	t.begun[f] = t.progressOf(f)
+	return &start{Report: t.reportID, Continued: t.holding}
+}
+
+func (t *turn) progressOf(f *frame) progress {
+	return t.locked(func() progress { return progress{f.document, f.navigations} })
+}
+
+// began records that the page may have been touched, in the frame.
+func (t *turn) began(f *frame) {
+	t.acted, t.target = true, f
+	t.holding = t.call.Step
+}
+
+// begin starts an action that no page-side command starts.
+func (t *turn) begin(ctx context.Context, f *frame) error {
+	start, err := t.startFor(ctx, f)
+	if err == nil {
+		err = t.tell(ctx, f.id, "begin", start)
+	}
+	if err == nil {
+		t.began(f)
+	}
+	return err
+}
+
+// followed lists the frames in which an action's effects are looked for.
+func (t *turn) followed() []*frame {
+	frames := t.locked(t.top.tree)
+	return frames[:min(len(frames), mostFrames)]
+}
+
+func (t *turn) patienceWith(f *frame) time.Duration {
+	if f == t.top || f == t.target {
+		return t.patience
+	}
+	return framePatience
+}
+
+// settling is one wait for the page to come to rest.
+type settling struct {
+	*turn
+	// reads names what the target frame reads back: "fields", "checked" or nothing.
+	reads string
+	// reports says whether `changed` is wanted now.
+	reports bool
+
+	quietBy, loadedBy time.Time
+	outcomes          map[*frame]outcome
+	// frame asks for a wait of one frame, in which code that has just come can run.
+	frame bool
+	busy  bool
+}
+
+// settle waits for what the action started, and reports what changed. It returns the target frame's
+// account. If that says the input missed, it returns at once.
+func (t *turn) settle(ctx context.Context, reads string) (outcome, error) {
+	return t.settling(reads, !t.call.Step).run(ctx)
+}
+
+func (t *turn) settling(reads string, reports bool) *settling {
+	now := time.Now()
+	return &settling{
+		turn: t, reads: reads, reports: reports, outcomes: map[*frame]outcome{},
+		quietBy: now.Add(settleBudget), loadedBy: now.Add(t.opts.PageLoadTimeout),
+	}
+}
+
+func (s *settling) run(ctx context.Context) (outcome, error) {
+	s.finished = true
+	for round := 1; ; round++ {
+		stirred, err := s.visitFrames(ctx)
+		if err != nil {
+			return outcome{}, err
+		}
+		if acted := s.outcomes[s.target]; !acted.Verdict.hit() {
+			s.finished = false
+			return acted, nil
+		}
+		again, err := s.awaitBrowser(ctx)
+		if err != nil {
+			return outcome{}, err
+		}
+		// Frames talk to each other, so one that was at rest may have been set going by a later one.
+		if !again && (!stirred || round > 1) {
+			break
+		}
+	}
+	if err := s.awaitArrivals(ctx); err != nil {
+		return outcome{}, err
+	}
+	return s.outcomes[s.target], s.conclude(ctx)
+}
+
+// visitFrames settles the target frame and then the others, and says whether anything happened in those.
+func (s *settling) visitFrames(ctx context.Context) (stirred bool, err error) {
+	if err := s.visit(ctx, s.target); err != nil || !s.outcomes[s.target].Verdict.hit() {
+		return false, err
+	}
+	// A frame that is visited may add to the list.
+	for i := 0; ; i++ {
+		frames := s.followed()
+		if i >= len(frames) {
+			return stirred, nil
+		}
+		if f := frames[i]; f != s.target {
+			err := s.visit(ctx, f)
+			if err != nil && (f == s.top || !errors.Is(err, errSilent)) {
+				return false, err
+			}
+			seen := s.outcomes[f]
+			stirred = stirred || strings.Contains(seen.Requested, "\n+") || strings.HasPrefix(seen.Requested, "+") ||
+				len(seen.Lines) > 0 && !seen.Fresh
+		}
+	}
+}
+
+// visit waits for one frame, through as many documents as it goes.
+func (s *settling) visit(ctx context.Context, f *frame) error {
+	pace := paceFor(0)
+	for {
+		arrived, err := s.awaitDocument(ctx, f)
+		if err != nil || !arrived {
+			return err
+		}
+		before := s.progressOf(f)
+		seen, err := s.askToSettle(ctx, f, before)
+		if err != nil && !errors.Is(err, errGone) {
+			return err
+		}
+		if err := s.catchUp(ctx); err != nil {
+			return err
+		}
+		s.update(func() { s.traffic.attribute(seen.Requested) })
+		if err == nil && !seen.Leaving && (s.progressOf(f) == before || !seen.Verdict.hit()) {
+			s.outcomes[f] = seen
+			if before.document != s.begun[f].document && f == s.top {
+				s.quietBy = time.Now().Add(settleBudget)
+				s.busy = false
+			}
+			return nil
+		}
+		if time.Now().After(s.deadlineFor(f)) && time.Now().After(s.quietBy) {
+			s.busy = true
+			return nil
+		}
+		if seen.Leaving {
+			_, err = s.await(ctx, time.Now().Add(noticePatience), func() bool {
+				return f.gone || f.navigations != s.begun[f].navigations || s.downloads.begun > s.downloads.awaited
+			})
+		} else if s.progressOf(f) == before {
+			err = s.rest(ctx, pace)
+		} else {
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// deadlineFor gives a page load its own time, but not an advertisement's.
+func (s *settling) deadlineFor(f *frame) time.Time {
+	if f == s.top || f == s.target {
+		return s.loadedBy
+	}
+	return s.quietBy
+}
+
+// awaitDocument waits out a navigation that the action started, and says whether the frame has a document to ask.
+func (s *settling) awaitDocument(ctx context.Context, f *frame) (bool, error) {
+	begun := s.begun[f]
+	ours := func() bool { return f.navigations != begun.navigations }
+	arrived, err := s.await(ctx, s.deadlineFor(f), func() bool { return !f.navigating || !ours() })
+	now := s.locked(func() frame { return *f })
+	switch {
+	case err != nil:
+		return false, err
+	case now.gone && f == s.top:
+		return false, errGone
+	case !arrived && f == s.top:
+		return false, s.abandonNavigation(ctx)
+	case now.failure != "" && s.locked(ours) && f == s.top:
+		return false, s.navigationFailed(now.failure)
+	}
+	s.busy = s.busy || !arrived
+	return arrived && !now.gone, nil
+}
+
+func (s *settling) askToSettle(ctx context.Context, f *frame, before progress) (outcome, error) {
+	budget, loadBudget := max(time.Until(s.quietBy), 0), time.Duration(0)
+	if begun, told := s.begun[f]; !told || begun.document != before.document {
+		loadBudget = max(time.Until(s.deadlineFor(f)), 0)
+		if _, seen := s.outcomes[f]; !seen && (f == s.top || f == s.target) {
+			budget = settleBudget
+		}
+	}
+	request := object{
+		"report": s.reportID, "budgetMs": budget.Milliseconds(), "loadBudgetMs": loadBudget.Milliseconds(), "frame": s.frame,
+	}
+	if s.reports {
+		request["maxChars"] = changedLength
+	}
+	if f == s.target {
+		request["reads"] = s.reads
+	}
+	// A document that is kept for the back button never answers.
+	ctx, stop := s.unless(ctx, func() error {
+		if f.document != before.document || f.navigating && f.navigations != before.navigations {
+			return errGone
+		}
+		return nil
+	})
+	defer stop()
+	return s.answer[outcome](ctx, s.post(ctx, f.id, "settle", request), budget+loadBudget+s.patienceWith(f))
+}
+
+// awaitBrowser waits for the action's work that only the browser knows of, and says whether the page must be asked again.
+func (s *settling) awaitBrowser(ctx context.Context) (again bool, err error) {
+	if time.Now().After(s.quietBy) {
+		return false, nil
+	}
+	var coming, navigating bool
+	s.update(func() {
+		justCame := time.Since(s.traffic.codeCame) < codeRunsWithin && s.top.document == s.begun[s.top].document
+		coming = len(s.traffic.code) > 0 || justCame && !s.frame
+		navigating = s.top.navigating && s.top.navigations != s.begun[s.top].navigations
+	})
+	if navigating || !coming {
+		return navigating, nil
+	}
+	s.frame = true
+	came, err := s.await(ctx, s.quietBy, func() bool { return len(s.traffic.code) == 0 })
+	s.busy = s.busy || !came
+	return came, err
+}
+
+// awaitArrivals waits for the tabs and downloads that the action brought about.
+func (s *settling) awaitArrivals(ctx context.Context) error {
+	isNew := func(tab *frame) bool { return !tab.announced }
+	for _, seen := range s.outcomes {
+		if !seen.Opening {
+			continue
+		}
+		_, err := s.await(ctx, time.Now().Add(noticePatience), func() bool {
+			return slices.ContainsFunc(s.tabs, isNew) || s.downloads.begun > s.downloads.awaited
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// A new tab is blank until its first navigation commits, if it is ever to have one.
+	for _, wait := range []struct {
+		limit   time.Duration
+		waiting func(*frame) bool
+	}{
+		{noticePatience / 4, func(tab *frame) bool { return tab.navigations == 0 && tab.url == blankPage }},
+		{settleBudget, func(tab *frame) bool { return tab.navigating }},
+	} {
+		_, err := s.await(ctx, time.Now().Add(wait.limit), func() bool {
+			return !slices.ContainsFunc(s.tabs, func(tab *frame) bool { return isNew(tab) && wait.waiting(tab) })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.awaitDownloads(ctx)
+}
+
+func (s *settling) conclude(ctx context.Context) error {
+	for _, seen := range s.outcomes {
+		s.busy = s.busy || seen.Busy
+	}
+	if s.busy {
+		s.report.Settled = new(false)
+	}
+	s.update(func() {
+		s.top.rested = true
+		for _, f := range []*frame{s.target, s.top} {
+			if f.navigations != s.begun[f].navigations && f.status >= http.StatusBadRequest {
+				s.report.Status = f.status
+			}
+		}
+	})
+	if !s.reports {
+		return nil
+	}
+	return s.reportChanges(ctx, func(f *frame) (changes, error) { return s.outcomes[f].changes, nil })
+}
+
+// reportHeldChanges reports what the steps of a run changed.
+func (t *turn) reportHeldChanges(ctx context.Context) error {
+	return t.reportChanges(ctx, func(f *frame) (changes, error) {
+		q := t.post(ctx, f.id, "changes", object{"report": t.reportID, "maxChars": changedLength})
+		held, err := t.answer[changes](ctx, q, t.patienceWith(f))
+		if f != t.top && (errors.Is(err, errGone) || errors.Is(err, errSilent)) {
+			err = nil
+		}
+		return held, err
+	})
+}
+
+func (t *turn) reportChanges(ctx context.Context, changesIn func(*frame) (changes, error)) error {
+	var all changes
+	frames := t.followed()
+	if !slices.Contains(frames, t.target) {
+		frames = append(frames, t.target)
+	}
+	for _, f := range frames {
+		part, err := changesIn(f)
+		if err != nil {
+			return err
+		}
+		if f == t.top && part.Fresh {
+			if all = part; part.Frames {
+				all.Lines, all.More, err = t.outlineStart(ctx, f.id, changedLength)
+			}
+			if errors.Is(err, errGone) {
+				all = part
+			} else if err != nil {
+				return err
+			}
+			break
+		}
+		all.Lines, all.More = append(all.Lines, part.Lines...), all.More+part.More
+	}
+	t.report.Changed, t.report.More = t.fit(all)
+	return nil
+}
+
+// fit joins as many lines as `changed` has room for, and counts the rest.
+func (b *Browser) fit(all changes) (string, int) {
+	var kept []string
+	room := changedLength
+	for _, line := range all.Lines {
+		line = b.excerpt(line, changedLength)
+		if room -= utf8.RuneCountInString(line); room < 0 {
+			break
+		}
+		kept = append(kept, line)
+		room--
+	}
+	return strings.Join(kept, "\n"), all.More + len(all.Lines) - len(kept)
+}
+
+func (b *Browser) navigationFailed(cause string) error {
+	return fault.New(fault.NavigationFailed, "The page could not be loaded: %s. Check the address, and that its server is up.", b.excerpt(cause, titleLength))
+}
