@@ -64,8 +64,7 @@ type Secrets interface {
 	Mask(text string) string
 }
 
-// Memory is what a later Attach needs to go on where this one left off. A new
-// browser takes only NextRef from it, so that no ref is ever used twice.
+// Memory is what a later Attach needs to go on where this one left off.
 type Memory struct {
 	NextRef int `json:"next_ref,omitzero"`
 	// Current and Tabs are context ids.
@@ -79,12 +78,17 @@ type Memory struct {
 	Secret   bool `json:"secret,omitzero"`
 }
 
+// ForNewBrowser keeps what outlasts a browser: no ref is ever used twice.
+func (m Memory) ForNewBrowser() Memory { return Memory{NextRef: m.NextRef} }
+
 // State is what is known about a browser without asking it.
 type State struct {
 	URL, Title string
 	Tabs       []api.Tab
 	// Context is the current tab's context id.
 	Context string
+	// Dialog says that one is open.
+	Dialog bool
 }
 
 // Browser is one live browser. It takes one capability call at a time; its other
@@ -260,7 +264,7 @@ func (b *Browser) Memory() Memory {
 func (b *Browser) State() State {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return State{URL: b.current.url, Title: b.current.title, Tabs: b.listTabs(), Context: string(b.current.id)}
+	return State{URL: b.current.url, Title: b.current.title, Tabs: b.listTabs(), Context: string(b.current.id), Dialog: len(b.dialogs) > 0}
 }
 
 func (b *Browser) mask(text string) string {

@@ -111,18 +111,25 @@ func (b *Browser) PressKey(ctx context.Context, call *caps.Call, args api.PressK
 
 // beginAtFocus begins the action in the innermost frame that has the focus.
 func (t *turn) beginAtFocus(ctx context.Context) error {
-	f := t.top
-	for t.locked(func() bool { return len(f.children) > 0 }) {
-		inner, err := t.ask[frameID](ctx, f.id, "focusedFrame", nil)
+	for f := t.top; ; {
+		start, err := t.startFor(ctx, f)
 		if err != nil {
 			return err
 		}
-		if inner == "" {
-			break
+		focus, err := t.ask[struct {
+			found
+			Frame frameID `json:"frame"`
+		}](ctx, f.id, "beginAtFocus", start)
+		if err != nil {
+			return err
 		}
-		if f, err = t.frame(inner); err != nil {
+		if focus.Frame == "" {
+			t.began(f)
+			focus.record(t.call, "selector")
+			return nil
+		}
+		if f, err = t.frame(focus.Frame); err != nil {
 			return err
 		}
 	}
-	return t.begin(ctx, f)
 }

@@ -1,8 +1,8 @@
 package page
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/browserflow/browserflow/gen/api"

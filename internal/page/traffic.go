@@ -58,7 +58,6 @@ func (t *traffic) attribute(requested string) {
 
 // Background says that a request was made by polling or by an earlier call, and not by the latest call.
 func (b *Browser) Background(requestID string) bool {
-	b.listener.Flush(b.life)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	address, during := b.traffic.urls[requestID]

@@ -24,6 +24,7 @@ type fieldEntry struct {
 	Index    int          `json:"index"`
 	First    bool         `json:"first"`
 	Text     *string      `json:"text,omitzero"`
+	Noted    bool         `json:"noted"`
 	Clear    bool         `json:"clear"`
 	KeyByKey bool         `json:"keyByKey"`
 
@@ -34,6 +35,8 @@ type fieldEntry struct {
 // readied is a field that has the focus and, unless it needs keys or takes a secret, its text.
 type readied struct {
 	found
+	// Unnoted means that nothing was done, because the text is a password that must be noted first.
+	Unnoted bool `json:"unnoted"`
 	// Keys says which of the text must be pressed: "all", "last" or none.
 	Keys    string   `json:"keys"`
 	Erase   bool     `json:"erase"`
@@ -109,7 +112,11 @@ func (f *form) write(ctx context.Context, entry fieldEntry, pace *pacer, last bo
 		if request.Start, err = f.startFor(ctx, in); err != nil {
 			return err
 		}
-		field, err = f.ask[readied](ctx, in.id, "write", request)
+		if field, err = f.ask[readied](ctx, in.id, "write", request); field.Unnoted {
+			f.notePassword(&entry)
+			request.Noted = true
+			field, err = f.ask[readied](ctx, in.id, "write", request)
+		}
 		if _, refused := errors.AsType[*problem](err); !refused && !errors.Is(err, errGone) {
 			f.began(in)
 			f.written[in] = true
@@ -123,12 +130,15 @@ func (f *form) write(ctx context.Context, entry fieldEntry, pace *pacer, last bo
 	return f.complete(ctx, entry, field, last)
 }
 
+func (f *form) notePassword(entry *fieldEntry) {
+	if entry.Noted = true; f.opts.Secrets != nil {
+		f.opts.Secrets.NotePassword(*entry.Text)
+	}
+}
+
 // complete does what the page-side command has left to do.
 func (f *form) complete(ctx context.Context, entry fieldEntry, field readied, last bool) error {
 	field.record(f.call, entry.path)
-	if field.Password && entry.Text != nil && f.opts.Secrets != nil {
-		f.opts.Secrets.NotePassword(*entry.Text)
-	}
 	switch {
 	case entry.secret != nil:
 		return f.writeSecret(ctx, *entry.secret, field.Origin, last)
@@ -257,7 +267,7 @@ func (f *form) fillNext(ctx context.Context, args api.FillFormArgs, entries []fi
 		if filled, err := f.writeRun(ctx, entries); filled > 0 || err != nil {
 			return filled, err
 		}
-		err = f.write(ctx, entry, pace, last)
+		err = f.write(ctx, entries[0], pace, last)
 	}
 	if err != nil {
 		return 0, err
@@ -280,6 +290,10 @@ func (f *form) writeRun(ctx context.Context, entries []fieldEntry) (int, error) 
 	}
 	requests[0].Start, requests[0].First = start, !f.written[f.top]
 	fields, err := f.ask[[]readied](ctx, f.top.id, "writeAll", requests)
+	if last := len(fields) - 1; last >= 0 && fields[last].Unnoted {
+		f.notePassword(&entries[last])
+		fields = fields[:last]
+	}
 	if len(fields) > 0 || err != nil {
 		f.began(f.top)
 		f.written[f.top] = true

@@ -57,6 +57,11 @@ function stringify(root: unknown): string {
 }
 
 job.result = (async () => {
-  const value = await job.script.apply(window, job.args);
-  return value === undefined ? '' : stringify(value);
+  try {
+    const value = await job.script.apply(window, job.args);
+    return value === undefined ? '' : stringify(value);
+  } catch (error) {
+    // ChromeDriver drops a reply that holds half a surrogate pair.
+    throw (error instanceof Error || typeof error === 'string' ? `${error}` : stringify(error)).toWellFormed();
+  }
 })();

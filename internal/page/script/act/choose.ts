@@ -24,9 +24,11 @@ export function requireFormat(input: HTMLInputElement, text: string): void {
   if (!example) return;
   const probe = Object.assign(document.createElement('input'), { type: input.type, value: text });
   const fits =
-    input.type === 'range' ? text !== '' && isFinite(+text)
-    : input.type === 'color' ? CSS.supports('color', text)
-    : probe.value !== '' || text === '';
+    input.type === 'range'
+      ? text !== '' && isFinite(+text)
+      : input.type === 'color'
+        ? CSS.supports('color', text)
+        : probe.value !== '' || text === '';
   if (!fits) throw new Problem('invalid_argument', `${describe(input)} takes a value such as ${example}.`);
 }
 
@@ -55,7 +57,10 @@ export function optionsFor(select: HTMLSelectElement, text: string): HTMLOptionE
     if (option) return option;
     const labels = all.slice(0, LISTED).map(({ label }) => JSON.stringify(tidy(label)));
     const rest = all.length > LISTED ? ` and ${all.length - LISTED} more` : '';
-    throw new Problem('not_found', `${describe(select)} has no such option. It has ${labels.join(', ') || 'none'}${rest}.`);
+    throw new Problem(
+      'not_found',
+      `${describe(select)} has no such option. It has ${labels.join(', ') || 'none'}${rest}.`,
+    );
   });
 }
 

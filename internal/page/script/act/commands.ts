@@ -13,7 +13,7 @@ export { afterWheel, beforeWheel, descend, fileInput, frames, lift, scrollPage, 
 export { fieldValues, obscureFields, scriptedOrigins } from './secrets.ts';
 export { changes } from './settle.ts';
 export { aim, begin, noteScript, readBack };
-export { focus, focusedFrame, insertText, write, writeAll, writeSecret } from './write.ts';
+export { beginAtFocus, focus, insertText, write, writeAll, writeSecret } from './write.ts';
 
 /** Does nothing: every reply carries the document's URL and title. */
 export function ping(): void {}

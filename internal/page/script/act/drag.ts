@@ -81,7 +81,8 @@ export async function dropPoint(request: { selector: Selector; scroll: boolean; 
   const centre = (): Point => {
     const { x, y, width, height } = element.getBoundingClientRect();
     const beyond = (from: number | undefined, middle: number, size: number): number =>
-      middle + (from === undefined || Math.abs(middle - from) < size / 2 ? 0 : Math.sign(middle - from) * Math.min(size / 8, 4));
+      middle +
+      (from === undefined || Math.abs(middle - from) < size / 2 ? 0 : Math.sign(middle - from) * Math.min(size / 8, 4));
     return { x: beyond(request.from?.x, x + width / 2, width), y: beyond(request.from?.y, y + height / 2, height) };
   };
   if (request.scroll) {

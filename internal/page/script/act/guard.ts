@@ -19,7 +19,16 @@ interface Guard {
   outlivedPress?: boolean;
 }
 
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const PRESS_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 /** A guard whose call was cancelled must not stop a person's clicks for good. */
 const LIFETIME_MS = 10_000;
 /** Input to another process can arrive after the browser has acknowledged it. */

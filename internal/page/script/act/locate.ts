@@ -47,7 +47,10 @@ export interface Search {
 
 export function search({ selector, explain, texts }: Search): object {
   const { elements, exact, visible } = matches(selector);
-  const lines = (): string[] => (elements.length ? elements.slice(0, LISTED).map((element) => read.describeInPlace(element)) : read.nearest(selector));
+  const lines = (): string[] =>
+    elements.length
+      ? elements.slice(0, LISTED).map((element) => read.describeInPlace(element))
+      : read.nearest(selector);
   return {
     count: elements.length,
     exact,

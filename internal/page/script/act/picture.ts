@@ -19,7 +19,14 @@ export async function frameElement({ selector }: { selector: Selector }): Promis
 
 export function measure(): object {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  return { x: scrollX, y: scrollY, width: scrollWidth, height: scrollHeight, viewWidth: innerWidth, viewHeight: innerHeight };
+  return {
+    x: scrollX,
+    y: scrollY,
+    width: scrollWidth,
+    height: scrollHeight,
+    viewWidth: innerWidth,
+    viewHeight: innerHeight,
+  };
 }
 
 /** The document as HTML, with its open shadow roots and with no password in it. */

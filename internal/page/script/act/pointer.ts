@@ -30,7 +30,7 @@ export async function aim({ selector, start, gesture, checked }: Aim): Promise<o
   const found = identify(element, selector);
   if (checked !== undefined) {
     const control = checkableOf(element);
-    if (isChecked(control) === checked) return begin(start), { ...found, done: true };
+    if (isChecked(control) === checked) return (begin(start), { ...found, done: true });
     if (!checked && control.matches('[type=radio], [role=radio]')) {
       refuse(control, 'is a radio button. Check another one of its group instead.', true);
     }
@@ -72,7 +72,11 @@ export async function scrollTo({ selector, start }: Aim): Promise<object> {
 
 function checkableOf(element: Element): Element {
   const labelled = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
-  const control = element.matches(CHECKABLE) ? element : labelled?.matches(CHECKABLE) ? labelled : closest(element, CHECKABLE);
+  const control = element.matches(CHECKABLE)
+    ? element
+    : labelled?.matches(CHECKABLE)
+      ? labelled
+      : closest(element, CHECKABLE);
   const inside = control ? [control] : within(element, CHECKABLE);
   if (inside.length !== 1) refuse(element, 'is not a checkbox, radio button or switch. Use click.', true);
   return inside[0] as Element;
@@ -151,7 +155,10 @@ export function descend({ at }: { at?: Point }): object {
   const { x, y } = at ?? { x: innerWidth / 2, y: innerHeight / 2 };
   const element = elementAt(x, y);
   if (!element) {
-    throw new Problem('invalid_argument', `The point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`);
+    throw new Problem(
+      'invalid_argument',
+      `The point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`,
+    );
   }
   if (!isFrame(element)) return { x, y };
   const box = contentBox(element);

@@ -13,7 +13,8 @@ export interface Point {
 const CONTROLS = 'a[href], button, input, select, textarea, summary, [role=button], [role=link]';
 /** Where in a box to try, as fractions of it: the centre first. */
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
-const MOVING_PROPERTIES = /^(transform|translate|rotate|scale|top|left|right|bottom|inset|margin|(max)?(width|height))/i;
+const MOVING_PROPERTIES =
+  /^(transform|translate|rotate|scale|top|left|right|bottom|inset|margin|(max)?(width|height))/i;
 const SCROLL_LATELY_MS = 100;
 
 let lastScroll = -Infinity;
@@ -93,25 +94,29 @@ function boxesOf(element: Element): DOMRect[] {
 
 /** Whole-pixel points to try in the parts of the element that are inside the viewport. */
 function pointsOf(element: Element): Point[] {
-  return boxesOf(element).slice(0, 4).flatMap((box) => {
-    const left = Math.max(box.left, 0);
-    const top = Math.max(box.top, 0);
-    const width = Math.min(box.right, innerWidth) - left;
-    const height = Math.min(box.bottom, innerHeight) - top;
-    if (width < 1 || height < 1) return [];
-    return SPOTS.map(({ x, y }) => ({ x: Math.floor(left + width * x), y: Math.floor(top + height * y) }));
-  });
+  return boxesOf(element)
+    .slice(0, 4)
+    .flatMap((box) => {
+      const left = Math.max(box.left, 0);
+      const top = Math.max(box.top, 0);
+      const width = Math.min(box.right, innerWidth) - left;
+      const height = Math.min(box.bottom, innerHeight) - top;
+      if (width < 1 || height < 1) return [];
+      return SPOTS.map(({ x, y }) => ({ x: Math.floor(left + width * x), y: Math.floor(top + height * y) }));
+    });
 }
 
 function explainMiss(element: Element, surfaces: Element[]): never {
   const [point] = surfaces.flatMap(pointsOf);
   const hit = point && elementAt(point.x, point.y);
   if (!hit) refuse(element, 'is outside the viewport, and scrolling does not bring it in.');
-  if (!contains(hit, element)) refuse(element, `is covered by ${describeCover(hit, element)}. Close or use that first.`);
+  if (!contains(hit, element))
+    refuse(element, `is covered by ${describeCover(hit, element)}. Close or use that first.`);
   const modal = document.querySelector(':modal');
   if (modal && !contains(modal, element)) refuse(element, `is behind ${describe(modal)}. Close or use that first.`);
   if (closest(element, '[inert]')) refuse(element, 'is inert, as the page behind a dialog is.');
-  if (getComputedStyle(element).pointerEvents === 'none') refuse(element, 'ignores the pointer (pointer-events: none).');
+  if (getComputedStyle(element).pointerEvents === 'none')
+    refuse(element, 'ignores the pointer (pointer-events: none).');
   refuse(element, `is clipped by ${describe(hit)}. Open or expand that first.`);
 }
 
@@ -141,7 +146,11 @@ export async function requireStill(element: Element): Promise<void> {
 }
 
 function movesThings(animation: Animation): boolean {
-  return animation.playState === 'running' && animation.timeline === document.timeline && animates(animation, MOVING_PROPERTIES);
+  return (
+    animation.playState === 'running' &&
+    animation.timeline === document.timeline &&
+    animates(animation, MOVING_PROPERTIES)
+  );
 }
 
 export function animates({ effect }: Animation, properties: RegExp): boolean {

@@ -91,7 +91,8 @@ function takeLeaving(): boolean {
 }
 
 export async function comeToRest(request: Settle): Promise<object> {
-  const loaded = began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
+  const loaded =
+    began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
   const outcome = loaded ? await quiet(request) : 'busy';
   if (outcome === 'leaving') return { leaving: true, requested: askWatch('requested') };
   return { busy: outcome === 'busy', opening: takeOpening(), requested: askWatch('requested'), ...changes(request) };

@@ -25,6 +25,8 @@ export interface Write {
   first: boolean;
   /** Absent for a secret, which follows once Go has checked the origin. */
   text?: string;
+  /** Go has noted the text as a password, so nothing that the page does with it shows. */
+  noted: boolean;
   clear: boolean;
   keyByKey: boolean;
 }
@@ -55,6 +57,8 @@ export async function write(request: Write): Promise<object> {
   const field = fieldOf(element);
   const found = identify(element, selector);
   found.password ||= isConcealed(field);
+
+  if (found.password && text && !request.noted) return { ...found, unnoted: true };
 
   requireShown(field);
   requireEnabled(field);
@@ -89,7 +93,7 @@ export async function writeAll(requests: Write[]): Promise<object[]> {
       if (outcomes.length) await nextTask();
       const outcome = await write(request);
       outcomes.push(outcome);
-      if ('keys' in outcome) break;
+      if ('keys' in outcome || 'unnoted' in outcome) break;
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       break;
@@ -99,18 +103,28 @@ export async function writeAll(requests: Write[]): Promise<object[]> {
 }
 
 /** Fills the field that `write` readied. No key goes through the browser, which sends keys wherever the focus is. */
-export async function writeSecret({ text, origin, strict }: { text: string; origin: string; strict: boolean }): Promise<void> {
+export async function writeSecret({
+  text,
+  origin,
+  strict,
+}: {
+  text: string;
+  origin: string;
+  strict: boolean;
+}): Promise<void> {
   if (!current?.field.isConnected || window.origin !== origin) throw new Problem('not_found');
   const { field, write: request } = current;
   protect(field, strict);
   if (field instanceof HTMLInputElement) requireFormat(field, text);
-  if (!request.keyByKey && !isOneOfSeveralBoxes(field, text)) return withKeyEvents(field, '', () => fill(current as Written, text));
+  if (!request.keyByKey && !isOneOfSeveralBoxes(field, text))
+    return withKeyEvents(field, '', () => fill(current as Written, text));
 
   await fill(current, '');
   current.expected += text;
   for (const character of text) {
     const box = focused();
-    if (!(box instanceof HTMLElement) || !box.matches(FIELDS)) refuse(field, 'lost the focus while it was being typed in.', true);
+    if (!(box instanceof HTMLElement) || !box.matches(FIELDS))
+      refuse(field, 'lost the focus while it was being typed in.', true);
     protect(box, strict);
     await withKeyEvents(box, character, async () => insert(box, character));
     await nextTask();
@@ -128,7 +142,6 @@ export function insertText({ text }: { text: string }): void {
 
 export const readBack = (): Reading[] => [...written.values()].map(readingOf);
 
-
 /** Focuses an element for a key press. */
 export async function focus({ selector, start }: { selector: Selector; start?: Start }): Promise<object> {
   const element = pick(selector);
@@ -136,7 +149,11 @@ export async function focus({ selector, start }: { selector: Selector; start?: S
   requireEnabled(element);
   const isPage = element === document.body || element === document.documentElement;
   const target = (element instanceof HTMLLabelElement && element.control) || closest(element, FOCUSABLE);
-  const focusable = isPage ? undefined : element.matches(FOCUSABLE) ? element : (within(element, FOCUSABLE).find(isShown) ?? target ?? element);
+  const focusable = isPage
+    ? undefined
+    : element.matches(FOCUSABLE)
+      ? element
+      : (within(element, FOCUSABLE).find(isShown) ?? target ?? element);
   if (focusable && focusable !== focused()) await reach(focusable, receivesText);
   begin(start);
   if (focusable) await takeFocus(focusable as HTMLElement);
@@ -144,10 +161,12 @@ export async function focus({ selector, start }: { selector: Selector; start?: S
   return identify(element, selector);
 }
 
-/** The frame that has this document's focus, if one has. */
-export function focusedFrame(): string {
+/** Begins a key press here, or names the frame that has this document's focus. */
+export function beginAtFocus(start?: Start): object {
   const element = focused();
-  return element && isFrame(element) ? frameIdOf(element) : '';
+  if (element && isFrame(element)) return { frame: frameIdOf(element) };
+  begin(start);
+  return { password: element !== null && isConcealed(element) };
 }
 
 /** The field that an element stands for: itself, its label's control, its editor, or the one field inside it. */
@@ -161,7 +180,8 @@ function fieldOf(element: Element): HTMLElement {
   const inside = within(element, FIELDS).filter(isShown);
   if (inside.length === 1) return inside[0] as HTMLElement;
   if (element.matches('input[type=file]')) refuse(element, 'is a file input. Use upload_file.', true);
-  if (element.matches('[type=checkbox], [type=radio]')) refuse(element, 'holds no text. Use interact with check.', true);
+  if (element.matches('[type=checkbox], [type=radio]'))
+    refuse(element, 'holds no text. Use interact with check.', true);
   refuse(element, 'is not a field that takes text. If it opens a list or an editor, click it first.');
 }
 
@@ -182,7 +202,10 @@ async function takeFocus(element: HTMLElement): Promise<void> {
   await nextTask();
   if (hasFocus()) return;
   const holder = focused();
-  refuse(element, `does not take the focus${holder && holder !== document.body ? `, which stays on ${describe(holder)}` : ''}.`);
+  refuse(
+    element,
+    `does not take the focus${holder && holder !== document.body ? `, which stays on ${describe(holder)}` : ''}.`,
+  );
 }
 
 const isTextControl = (field: Element): field is TextControl => field.matches('input, textarea');
@@ -258,7 +281,8 @@ async function withKeyEvents(field: Element, character: string, type: () => Prom
   field.dispatchEvent(new KeyboardEvent('keyup', init));
 }
 
-const labelsOf = (options: Iterable<HTMLOptionElement>): string => [...options].map(({ label }) => tidy(label)).join(', ');
+const labelsOf = (options: Iterable<HTMLOptionElement>): string =>
+  [...options].map(({ label }) => tidy(label)).join(', ');
 
 function valueOf(field: HTMLElement): string {
   if (field instanceof HTMLSelectElement) return labelsOf(field.selectedOptions);
@@ -286,7 +310,9 @@ function replacementOf({ field, write: request }: Written): HTMLElement {
 
 /** The box and those after it in its row. */
 function rowOf(box: HTMLElement): HTMLElement[] {
-  const rows = lineage(box).slice(1, 4).map((at) => [...at.querySelectorAll<HTMLElement>('input[maxlength="1"]')]);
+  const rows = lineage(box)
+    .slice(1, 4)
+    .map((at) => [...at.querySelectorAll<HTMLElement>('input[maxlength="1"]')]);
   const row = rows.find(({ length }) => length > 1) ?? [box];
   return row.slice(row.indexOf(box));
 }

@@ -7,7 +7,12 @@ export const now = performance.now.bind(performance);
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
 const { then } = Promise.prototype;
 
-export function listen(target: EventTarget, type: string, listener: (event: Event) => void, options?: AddEventListenerOptions): void {
+export function listen(
+  target: EventTarget,
+  type: string,
+  listener: (event: Event) => void,
+  options?: AddEventListenerOptions,
+): void {
   apply(addEventListener, target, [type, listener, options]);
 }
 

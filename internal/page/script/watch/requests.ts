@@ -18,7 +18,11 @@ export function watchRequests(): void {
   wrap(Response.prototype, readers, untilSettled);
   wrap(Blob.prototype, readers, untilSettled);
   wrap(ReadableStreamDefaultReader.prototype, ['read'], untilSettled);
-  wrap(window.SubtleCrypto?.prototype, ['digest', 'sign', 'encrypt', 'decrypt', 'importKey', 'deriveBits'], untilSettled);
+  wrap(
+    window.SubtleCrypto?.prototype,
+    ['digest', 'sign', 'encrypt', 'decrypt', 'importKey', 'deriveBits'],
+    untilSettled,
+  );
 
   wrap(FileReader.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], (proceed, _, reader) => {
     proceed();

@@ -1,6 +1,6 @@
 // Timers and frame callbacks.
 import { Map, MutationObserver, String, apply, now, setTimeout, wrap } from './natives.ts';
-import { type Work, disown, finish, loading, release, resume, start } from './work.ts';
+import { type Work, disown, finish, isOurs, loading, release, resume, start } from './work.ts';
 
 /** The longest timer that an action waits for. */
 const SHORT_MS = 500;
@@ -13,6 +13,13 @@ const LATELY_MS = 120;
 const timers = new Map<unknown, Work>();
 const frames = new Map<unknown, Work>();
 let lastRun = -Infinity;
+
+/** Capture finds this name, which minifying keeps, in the stack of what a background timer logs. */
+const marked = {
+  browserflowBackground(callback: () => unknown, self: unknown, given: unknown[]): unknown {
+    return apply(callback, self, given);
+  },
+};
 
 export const restless = (): boolean => frames.size > 0 || now() - lastRun < LATELY_MS;
 
@@ -73,7 +80,7 @@ function schedule(
   args[0] = function (this: unknown, ...given: unknown[]): unknown {
     lastRun = now();
     before(id, given);
-    return apply(callback, this, given);
+    return isOurs(work) ? apply(callback, this, given) : marked.browserflowBackground(callback, this, given);
   };
   const id = proceed();
   table.set(id, work);
