@@ -118,7 +118,7 @@ func (w *Watch[L]) tend() {
 		retryAt time.Time
 		alarm   = time.NewTimer(0)
 	)
-	for {
+	for w.life.Err() == nil {
 		w.mu.Lock()
 		link, idle, overdue := w.link, w.calls == 0, w.overdue()
 		deadline, limited := w.touched.Add(w.idleLimit()), w.idleLimit() > 0
@@ -144,7 +144,6 @@ func (w *Watch[L]) tend() {
 
 		select {
 		case <-w.life.Done():
-			return
 		case <-w.changed:
 		case <-linkEnded:
 			w.noteDrop(link)

@@ -74,7 +74,7 @@ func (f fileShelf) swap(ctx context.Context, workspace string, part part, change
 		return err
 	case changed == nil:
 		return diskFault(errors.Join(os.RemoveAll(draftOf(path)), os.RemoveAll(path)))
-	case bytes.Equal(changed, old):
+	case old != nil && bytes.Equal(changed, old):
 		return nil
 	default:
 		return diskFault(replaceFile(path, changed))

@@ -3,8 +3,11 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -25,7 +28,17 @@ func NewRedis(url string, options Options) (Store, error) {
 		return nil, errors.New("redis.url is not a Redis URL such as redis://user:password@host:6379/0")
 	}
 	settings.ContextTimeoutEnabled = true
+	quietRedis()
 	return newShelved(redisShelf{redis.NewClient(settings)}, options), nil
+}
+
+// quietRedis sends the client's own log, which repeats every failure that it returns, to ours.
+var quietRedis = sync.OnceFunc(func() { redis.SetLogger(redisLog{}) })
+
+type redisLog struct{}
+
+func (redisLog) Printf(ctx context.Context, format string, values ...any) {
+	slog.DebugContext(ctx, fmt.Sprintf(format, values...))
 }
 
 type redisShelf struct{ client *redis.Client }
