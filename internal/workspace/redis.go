@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,8 @@ import (
 )
 
 const (
-	redisPrefix = "browserflow:"
-	redisBatch  = 500
-	redisWait   = 3 * time.Second
+	redisBatch = 500
+	redisWait  = 3 * time.Second
 )
 
 // NewRedis makes a store in the Redis at url. It connects at first use.
@@ -29,7 +29,7 @@ func NewRedis(url string, options Options) (Store, error) {
 	}
 	settings.ContextTimeoutEnabled = true
 	quietRedis()
-	return newShelved(redisShelf{redis.NewClient(settings)}, options), nil
+	return newShelved(redisShelf{redis.NewClient(settings), cmp.Or(options.RedisPrefix, "browserflow:")}, options), nil
 }
 
 // quietRedis sends the client's own log, which repeats every failure that it returns, to ours.
@@ -41,17 +41,22 @@ func (redisLog) Printf(ctx context.Context, format string, values ...any) {
 	slog.DebugContext(ctx, fmt.Sprintf(format, values...))
 }
 
-type redisShelf struct{ client *redis.Client }
+type redisShelf struct {
+	client *redis.Client
+	prefix string
+}
 
-func redisKey(workspace string, part part) string {
-	return redisPrefix + string(part) + ":" + workspace
+var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
+func (r redisShelf) key(workspace string, part part) string {
+	return r.prefix + string(part) + ":" + workspace
 }
 
 func (redisShelf) name() string   { return "redis" }
 func (r redisShelf) close() error { return r.client.Close() }
 
-func (redisShelf) where(workspace string, part part) string {
-	return "the Redis key " + redisKey(workspace, part)
+func (r redisShelf) where(workspace string, part part) string {
+	return "the Redis key " + r.key(workspace, part)
 }
 
 func (r redisShelf) ping(ctx context.Context) error {
@@ -60,14 +65,14 @@ func (r redisShelf) ping(ctx context.Context) error {
 
 func (r redisShelf) read(ctx context.Context, workspace string, part part) (stored []byte, err error) {
 	err = ask(ctx, func(ctx context.Context) (err error) {
-		stored, err = bytesOf(r.client.Get(ctx, redisKey(workspace, part)))
+		stored, err = bytesOf(r.client.Get(ctx, r.key(workspace, part)))
 		return err
 	})
 	return stored, err
 }
 
 func (r redisShelf) swap(ctx context.Context, workspace string, part part, change func([]byte) ([]byte, error)) error {
-	key := redisKey(workspace, part)
+	key := r.key(workspace, part)
 	for {
 		err := ask(ctx, func(ctx context.Context) error {
 			return r.client.Watch(ctx, func(tx *redis.Tx) error {
@@ -95,12 +100,12 @@ func (r redisShelf) swap(ctx context.Context, workspace string, part part, chang
 }
 
 func (r redisShelf) records(ctx context.Context, visit func(string, []byte, error)) error {
-	prefix := redisKey("", recordPart)
+	prefix := r.key("", recordPart)
 	var keys []string
 	for cursor, more := uint64(0), true; more; more = cursor != 0 {
 		if err := ask(ctx, func(ctx context.Context) (err error) {
 			var found []string
-			found, cursor, err = r.client.Scan(ctx, cursor, prefix+"*", redisBatch).Result()
+			found, cursor, err = r.client.Scan(ctx, cursor, globEscaper.Replace(prefix)+"*", redisBatch).Result()
 			keys = append(keys, found...)
 			return err
 		}); err != nil {

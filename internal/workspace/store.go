@@ -39,9 +39,11 @@ type Store interface {
 	Close() error
 }
 
-// Options are the settings that all stores share.
+// Options configures a store.
 type Options struct {
 	// TTL is how long an unused workspace keeps its settings, history and site data.
 	// Zero is for ever. Ownership never expires, since it also guards files and flows.
 	TTL time.Duration
+	// RedisPrefix starts every key of the Redis store. Empty means "browserflow:".
+	RedisPrefix string
 }

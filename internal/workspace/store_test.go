@@ -261,6 +261,18 @@ func TestRedisFailsRetryablyWhileDownAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestRedisPrefixesKeepServersApart(t *testing.T) {
+	url := testbed.Redis(t).URL
+	for _, name := range []string{"a", "b"} {
+		store := must(NewRedis(url, Options{RedisPrefix: map[string]string{"a": "team1:", "b": "team[1]:"}[name]}))
+		defer store.Close()
+		must(store.Create(t.Context(), Record{Name: name}))
+		if listed := names(must(store.List(t.Context()))); !slices.Equal(listed, []string{name}) {
+			t.Errorf("%s's server lists %q", name, listed)
+		}
+	}
+}
+
 func TestABadRedisURLIsNotEchoed(t *testing.T) {
 	if _, err := NewRedis("redis://ada:s3cret@host:port/", Options{}); err == nil || strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("got %v", err)
