@@ -132,3 +132,11 @@ func From(err error) *Error {
 		return New(Internal, "browserflow failed unexpectedly. The server's log has the cause.").Because(err)
 	}
 }
+
+// Outcome is the class that metrics and logs give a call: ok, 4xx or 5xx.
+func Outcome(err error) string {
+	if err == nil {
+		return "ok"
+	}
+	return fmt.Sprintf("%dxx", From(err).Code.Status()/100)
+}

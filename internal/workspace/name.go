@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/browserflow/browserflow/internal/fault"
 )
 
 // Global is the shared flow library. No caller can address it as a workspace.
@@ -19,6 +21,17 @@ var (
 
 // ValidName reports whether name may name a workspace, a flow or a secret.
 func ValidName(name string) bool { return validName.MatchString(name) }
+
+// CheckName refuses a name that no caller may give a workspace.
+func CheckName(name string) error {
+	switch {
+	case !ValidName(name):
+		return fault.New(fault.InvalidArgument, "A workspace's name must be %s.", NameRule)
+	case name == Global:
+		return fault.New(fault.InvalidArgument, "The name global is reserved for the shared flow library. Choose another workspace.")
+	}
+	return nil
+}
 
 // Dir is the folder that holds everything stored for a workspace.
 func Dir(dataDir, name string) string {

@@ -1,0 +1,155 @@
+// Package call is the one path that every call takes, whichever surface
+// carried it: name the workspace, authorise, validate, queue, run, mask, publish.
+package call
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/internal/args"
+	"github.com/browserflow/browserflow/internal/bus"
+	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/workspace"
+)
+
+// Masker hides the secrets that a workspace has used.
+type Masker interface {
+	Active() bool
+	Mask(text string) string
+}
+
+// Options is what a Pipeline needs. Every field is required.
+type Options struct {
+	// Owners may be filled in later, since flows and resources re-enter the pipeline.
+	Owners *caps.Capabilities
+	Bus    *bus.Bus
+	// Authorize refuses a caller who may not make the call.
+	Authorize func(ctx context.Context, call *caps.Call, usesSecret bool) error
+	Masker    func(workspace string) Masker
+	// Browser is the kind of a workspace's open browser, if any.
+	Browser func(workspace string) string
+	// Trace starts a call's span and audit line; finish gets the coded error, or nil.
+	Trace func(ctx context.Context, call *caps.Call) (_ context.Context, finish func(error))
+	// Record is given each page call that succeeded.
+	Record func(call *caps.Call, args map[string]any)
+}
+
+// Pipeline implements caps.Invoker.
+type Pipeline struct {
+	options Options
+	turns   turns
+}
+
+// New makes a pipeline.
+func New(options Options) *Pipeline { return &Pipeline{options: options} }
+
+// Waiting counts the calls that are queued, in all workspaces.
+func (p *Pipeline) Waiting() int { return p.turns.waiting() }
+
+// Invoke runs one call. The result is masked, and an error is a *fault.Error.
+func (p *Pipeline) Invoke(ctx context.Context, call *caps.Call, given map[string]any) (jsontext.Value, error) {
+	if err := checkWorkspace(call); err != nil {
+		return nil, err
+	}
+	started := time.Now()
+	ctx, finish := p.options.Trace(ctx, call)
+	outcome := outcome{}
+	result, err := p.attempt(ctx, call, given, &outcome)
+	if err != nil {
+		err = p.explain(ctx, call, err)
+	}
+	finish(err)
+	if outcome.authorized && call.Capability.Kind == caps.KindTool && call.Workspace != "" {
+		p.options.Bus.Publish(outcome.event(call, started, err))
+	}
+	return result, err
+}
+
+func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[string]any, outcome *outcome) (_ jsontext.Value, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+
+	checked, problems := args.Check(call.Capability.Args, given, args.Options{})
+	if err := p.options.Authorize(ctx, call, usesSecret(checked)); err != nil {
+		return nil, err
+	}
+	outcome.authorized = true
+	if problems != nil {
+		return nil, args.Refusal(problems)
+	}
+
+	ctx, leave, err := p.queue(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+
+	// Asked on both sides, since the call may be the one that ends or opens the browser.
+	outcome.browser = p.options.Browser(call.Workspace)
+	result, err := call.Capability.Run(ctx, p.options.Owners, call, checked)
+	outcome.note(p.options.Browser(call.Workspace), result, err)
+	if err != nil {
+		if cause := context.Cause(ctx); errors.Is(cause, errInterrupted) {
+			return nil, cause
+		}
+		return nil, err
+	}
+	if call.Capability.OnPage || call.Capability == caps.OpenSession {
+		p.options.Record(call, checked)
+	}
+	return shape(call, checked, result, p.options.Masker(call.Workspace))
+}
+
+func checkWorkspace(call *caps.Call) error {
+	const howToName = "Name it with the header X-Workspace: NAME, or with ?workspace=NAME in the URL."
+	switch {
+	case call.Workspace == "" && call.Capability.NeedsWorkspace:
+		return fault.New(fault.InvalidArgument, "This call needs a workspace. %s", howToName)
+	case call.Workspace != "":
+		return workspace.CheckName(call.Workspace)
+	}
+	return nil
+}
+
+// usesSecret looks where write and fill_form name a secret.
+func usesSecret(checked map[string]any) bool {
+	fields, _ := checked["fields"].([]any)
+	for _, field := range fields {
+		if field, ok := field.(map[string]any); ok && field["secret"] != nil {
+			return true
+		}
+	}
+	return checked["secret"] != nil
+}
+
+// queue waits for the call's turn, if it takes one. A step is within its run's.
+func (p *Pipeline) queue(ctx context.Context, call *caps.Call) (_ context.Context, leave func(), err error) {
+	if call.Capability.Interrupts {
+		p.turns.interrupt(call.Workspace)
+	}
+	if call.Capability.Turn && !call.Step {
+		return p.turns.take(ctx, call.Workspace)
+	}
+	announceQueued(ctx)
+	return ctx, func() {}, nil
+}
+
+// explain gives an error its code and masks it. One that is our fault is logged with its cause.
+func (p *Pipeline) explain(ctx context.Context, call *caps.Call, err error) error {
+	mask := p.options.Masker(call.Workspace).Mask
+	coded := *fault.From(err)
+	if cause := coded.Unwrap(); cause != nil && (coded.Code == fault.Internal || coded.Code == fault.StorageFailed) {
+		slog.ErrorContext(ctx, "call failed", "tool", call.Capability.Name, "workspace", call.Workspace, "cause", mask(cause.Error()))
+	}
+	coded.Message = shorten(mask(coded.Message))
+	return &coded
+}
