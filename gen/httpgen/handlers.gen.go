@@ -17,7 +17,7 @@ type Operation struct {
 	// Key is the workspace that an admin route's path names.
 	Key string
 	// PathArgs are the arguments that the path carries.
-	PathArgs map[string]any
+	PathArgs map[string]string
 }
 
 // Server answers the routes.
@@ -66,7 +66,7 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.Navigate, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("POST /browser/interact/{action}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.Interact, Door: caps.DoorAPI, PathArgs: map[string]any{"action": r.PathValue("action")}})
+		server.Call(w, r, Operation{Capability: caps.Interact, Door: caps.DoorAPI, PathArgs: map[string]string{"action": r.PathValue("action")}})
 	})
 	mux.HandleFunc("POST /browser/write", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.Write, Door: caps.DoorAPI})
@@ -111,10 +111,10 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.Print, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("GET /browser/network/{id}/body", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.NetworkBody, Door: caps.DoorAPI, PathArgs: map[string]any{"id": r.PathValue("id")}})
+		server.Call(w, r, Operation{Capability: caps.NetworkBody, Door: caps.DoorAPI, PathArgs: map[string]string{"id": r.PathValue("id")}})
 	})
 	mux.HandleFunc("POST /admin/workspaces/{key}/network/{id}/body", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.NetworkBody, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"id": r.PathValue("id")}})
+		server.Call(w, r, Operation{Capability: caps.NetworkBody, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"id": r.PathValue("id")}})
 	})
 	mux.HandleFunc("POST /browser/export-har", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ExportHAR, Door: caps.DoorAPI})
@@ -126,28 +126,28 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.SaveSiteData, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("PUT /files/{folder}/{name}/kept", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.KeepFile, Door: caps.DoorAPI, PathArgs: map[string]any{"uri": "workspace://files/" + url.PathEscape(r.PathValue("folder")) + "/" + url.PathEscape(r.PathValue("name"))}})
+		server.Call(w, r, Operation{Capability: caps.KeepFile, Door: caps.DoorAPI, PathArgs: map[string]string{"uri": "workspace://files/" + url.PathEscape(r.PathValue("folder")) + "/" + url.PathEscape(r.PathValue("name"))}})
 	})
 	mux.HandleFunc("POST /admin/workspaces/{key}/files/{folder}/{name}/keep", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.KeepFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"uri": "workspace://files/" + url.PathEscape(r.PathValue("folder")) + "/" + url.PathEscape(r.PathValue("name"))}})
+		server.Call(w, r, Operation{Capability: caps.KeepFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"uri": "workspace://files/" + url.PathEscape(r.PathValue("folder")) + "/" + url.PathEscape(r.PathValue("name"))}})
 	})
 	mux.HandleFunc("PUT /flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.SaveFlow, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.SaveFlow, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("POST /runs", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.RunFlow, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("POST /flows/{name}/runs", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.RunFlow, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.RunFlow, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("POST /admin/workspaces/{key}/flows/{name}/runs", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.RunFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.RunFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("DELETE /flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.DeleteFlow, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.DeleteFlow, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("DELETE /admin/workspaces/{key}/flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.DeleteFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.DeleteFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /browser", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ReadCurrent, Door: caps.DoorAPI})
@@ -168,10 +168,10 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ReadNetwork, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("GET /browser/network/{id}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadRequest, Door: caps.DoorAPI, PathArgs: map[string]any{"id": r.PathValue("id")}})
+		server.Call(w, r, Operation{Capability: caps.ReadRequest, Door: caps.DoorAPI, PathArgs: map[string]string{"id": r.PathValue("id")}})
 	})
 	mux.HandleFunc("GET /admin/workspaces/{key}/network/{id}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadRequest, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"id": r.PathValue("id")}})
+		server.Call(w, r, Operation{Capability: caps.ReadRequest, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"id": r.PathValue("id")}})
 	})
 	mux.HandleFunc("GET /files", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ListFiles, Door: caps.DoorAPI})
@@ -198,10 +198,10 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ListDownloads, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("GET /files/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadKeptFile, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.ReadKeptFile, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /files/{folder}/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadFile, Door: caps.DoorAPI, PathArgs: map[string]any{"folder": r.PathValue("folder"), "name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.ReadFile, Door: caps.DoorAPI, PathArgs: map[string]string{"folder": r.PathValue("folder"), "name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /site-data", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ListSites, Door: caps.DoorAPI})
@@ -210,10 +210,10 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ListSites, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("GET /site-data/{site}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadSite, Door: caps.DoorAPI, PathArgs: map[string]any{"site": r.PathValue("site")}})
+		server.Call(w, r, Operation{Capability: caps.ReadSite, Door: caps.DoorAPI, PathArgs: map[string]string{"site": r.PathValue("site")}})
 	})
 	mux.HandleFunc("GET /admin/workspaces/{key}/site-data/{site}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadSite, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"site": r.PathValue("site")}})
+		server.Call(w, r, Operation{Capability: caps.ReadSite, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"site": r.PathValue("site")}})
 	})
 	mux.HandleFunc("GET /flows", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ListFlows, Door: caps.DoorAPI})
@@ -222,7 +222,7 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ListFlows, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("GET /flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadFlow, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.ReadFlow, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /schemas/flow", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ReadFlowSchema, Door: caps.DoorAPI})
@@ -237,7 +237,7 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ReadSkill, Door: caps.DoorAPI})
 	})
 	mux.HandleFunc("GET /skill/references/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadSkillReference, Door: caps.DoorAPI, PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.ReadSkillReference, Door: caps.DoorAPI, PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /admin/workspaces", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ListWorkspaces, Door: caps.DoorConsole})
@@ -261,19 +261,19 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ReadPicture, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("DELETE /admin/workspaces/{key}/files/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.DeleteKeptFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.DeleteKeptFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("DELETE /admin/workspaces/{key}/files/{folder}/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.DeleteFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"folder": r.PathValue("folder"), "name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.DeleteFile, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"folder": r.PathValue("folder"), "name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /admin/workspaces/{key}/flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ReadFlowSource, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.ReadFlowSource, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("PUT /admin/workspaces/{key}/flows/{name}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.SaveFlowSource, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.SaveFlowSource, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("POST /admin/workspaces/{key}/flows/{name}/move", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.MoveFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"name": r.PathValue("name")}})
+		server.Call(w, r, Operation{Capability: caps.MoveFlow, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"name": r.PathValue("name")}})
 	})
 	mux.HandleFunc("GET /admin/workspaces/{key}/history", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ListHistory, Door: caps.DoorConsole, Key: r.PathValue("key")})
@@ -285,7 +285,7 @@ func Register(mux *http.ServeMux, server Server) {
 		server.Call(w, r, Operation{Capability: caps.ClearSiteData, Door: caps.DoorConsole, Key: r.PathValue("key")})
 	})
 	mux.HandleFunc("DELETE /admin/workspaces/{key}/site-data/{site}", func(w http.ResponseWriter, r *http.Request) {
-		server.Call(w, r, Operation{Capability: caps.ForgetSite, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]any{"site": r.PathValue("site")}})
+		server.Call(w, r, Operation{Capability: caps.ForgetSite, Door: caps.DoorConsole, Key: r.PathValue("key"), PathArgs: map[string]string{"site": r.PathValue("site")}})
 	})
 	mux.HandleFunc("DELETE /admin/workspaces/{key}/console", func(w http.ResponseWriter, r *http.Request) {
 		server.Call(w, r, Operation{Capability: caps.ClearConsole, Door: caps.DoorConsole, Key: r.PathValue("key")})
