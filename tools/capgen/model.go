@@ -15,8 +15,6 @@ const (
 	kindResource = "resource"
 	kindConsole  = "console"
 	kindInternal = "internal"
-
-	pageOwner = "page"
 )
 
 // model is the two source files, joined.
@@ -32,9 +30,9 @@ type capability struct {
 	Kind        string
 	Summary     string
 	Description string
-	Tag         string
 	Args        *openapi3.Schema
-	Routes      []*route // the main one first
+	Result      *openapi3.Schema // nil for a stream
+	Routes      []*route         // the main one first
 }
 
 // load joins each row to its routes, and fails for a row or a route that has no partner.
@@ -80,14 +78,14 @@ func join(doc *openapi3.T, entry row, kind string, unclaimed routes) (*capabilit
 		if args == nil {
 			return nil, fmt.Errorf("args must name a schema")
 		}
-		joined.Args, joined.Description, joined.Tag = args.Value, args.Value.Description, "Resources through tools"
+		joined.Args, joined.Description = args.Value, args.Value.Description
 	} else {
 		var err error
 		if joined.Routes, err = unclaimed.claim(append([]string{entry.Name}, entry.Also...)...); err != nil {
 			return nil, err
 		}
 		main := joined.Routes[0]
-		joined.Args, joined.Summary, joined.Description, joined.Tag = main.args(), main.Summary, main.Description, main.Tags[0]
+		joined.Args, joined.Summary, joined.Description = main.args(), main.Summary, main.Description
 		joined.ArgsName = goName(entry.Name) + "Args"
 		switch {
 		case main.Streams():
@@ -97,9 +95,11 @@ func join(doc *openapi3.T, entry row, kind string, unclaimed routes) (*capabilit
 			joined.ResultName = path.Base(main.response("application/json").Ref)
 		}
 	}
-	if doc.Components.Schemas[joined.ResultName] == nil {
+	result := doc.Components.Schemas[joined.ResultName]
+	if result == nil {
 		return nil, fmt.Errorf("its result must be a named schema")
 	}
+	joined.Result = result.Value
 	return joined, nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -39,7 +40,7 @@ func renderClient(product *model) (output, error) {
 // each capability's arguments. An allOf embeds, which gives every page result
 // the same Report.
 func renderModels(product *model) (output, error) {
-	components := &openapi3.Components{Schemas: product.doc.Components.Schemas}
+	components := &openapi3.Components{Schemas: maps.Clone(product.doc.Components.Schemas)}
 	for _, entry := range product.Capabilities {
 		args := *entry.Args
 		if len(args.Properties) == 0 {

@@ -20,7 +20,8 @@ var templateFiles embed.FS
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"goName":         goName,
 	"goString":       goString,
-	"hasPrefix":      strings.HasPrefix,
+	"fieldsOf":       fieldsOf,
+	"typeLink":       typeLink,
 	"contains":       strings.Contains,
 	"json":           compactJSON,
 	"pathExpression": pathExpression,
