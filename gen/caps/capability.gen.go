@@ -56,6 +56,7 @@ type Capability struct {
 	Streams        bool     // it answers through Call.Emit
 	Paged          []string // the result fields that max_chars and offset cut
 	URI            string   // a resource's template, without its query
+	Template       string   // the same, with its query
 	View           string   // the component that draws a resource
 	Content        Content
 	Routes         []Route // the main one first

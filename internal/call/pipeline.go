@@ -30,7 +30,7 @@ type Options struct {
 	Owners *caps.Capabilities
 	Bus    *bus.Bus
 	// Authorize refuses a caller who may not make the call.
-	Authorize func(ctx context.Context, call *caps.Call, usesSecret bool) error
+	Authorize func(ctx context.Context, call *caps.Call, args map[string]any) error
 	Masker    func(workspace string) Masker
 	// Browser is the kind of a workspace's open browser, if any.
 	Browser func(workspace string) string
@@ -79,7 +79,7 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 	}()
 
 	checked, problems := args.Check(call.Capability.Args, given, args.Options{})
-	if err := p.options.Authorize(ctx, call, usesSecret(checked)); err != nil {
+	if err := p.options.Authorize(ctx, call, checked); err != nil {
 		return nil, err
 	}
 	outcome.authorized = true
@@ -118,17 +118,6 @@ func checkWorkspace(call *caps.Call) error {
 		return workspace.CheckName(call.Workspace)
 	}
 	return nil
-}
-
-// usesSecret looks where write and fill_form name a secret.
-func usesSecret(checked map[string]any) bool {
-	fields, _ := checked["fields"].([]any)
-	for _, field := range fields {
-		if field, ok := field.(map[string]any); ok && field["secret"] != nil {
-			return true
-		}
-	}
-	return checked["secret"] != nil
 }
 
 // queue waits for the call's turn, if it takes one. A step is within its run's.

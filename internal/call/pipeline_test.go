@@ -38,7 +38,7 @@ func pipeline(open func(context.Context, string) error) *Pipeline {
 	return New(Options{
 		Owners:    &caps.Capabilities{Session: scripted{open: open}},
 		Bus:       bus.New(),
-		Authorize: func(context.Context, *caps.Call, bool) error { return nil },
+		Authorize: func(context.Context, *caps.Call, map[string]any) error { return nil },
 		Masker:    func(string) Masker { return hidesHunter2{} },
 		Browser:   func(string) string { return "" },
 		Trace:     func(ctx context.Context, _ *caps.Call) (context.Context, func(error)) { return ctx, func(error) {} },

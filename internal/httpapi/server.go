@@ -16,6 +16,8 @@ import (
 // Authenticator turns a credential into a caller.
 type Authenticator interface {
 	Authenticate(ctx context.Context, bearer string) (caps.Caller, error)
+	// Enter refuses a caller whose roles do not open the door.
+	Enter(caller caps.Caller, door caps.Door) error
 	// Challenge is the WWW-Authenticate header of a refusal.
 	Challenge(r *http.Request) string
 }
@@ -62,14 +64,14 @@ func New(options Options) http.Handler {
 	routes.Handle("GET /wiki", http.RedirectHandler(options.Prefix+"/wiki/", http.StatusFound))
 	routes.Handle("GET /admin", http.RedirectHandler(options.Prefix+"/", http.StatusFound))
 	routes.Handle("GET /admin/{$}", http.RedirectHandler(options.Prefix+"/", http.StatusFound))
+	routes.Handle("/.well-known/", options.WellKnown)
 	routes.HandleFunc("/", noRoute(routes))
 
 	root := http.NewServeMux()
-	root.Handle("/.well-known/", options.WellKnown)
 	root.Handle(options.Prefix+"/", http.StripPrefix(options.Prefix, routes))
 	if options.Prefix != "" {
-		// Probes and scrapers are seldom told of a prefix.
-		for _, path := range []string{"/health", "/started", "/ready", "/info", "/metrics"} {
+		// Probes, scrapers and OAuth clients look at the root.
+		for _, path := range []string{"/health", "/started", "/ready", "/info", "/metrics", "/.well-known/"} {
 			root.Handle(path, routes)
 		}
 	}
@@ -96,6 +98,9 @@ func noRoute(routes *http.ServeMux) http.HandlerFunc {
 
 func (s *server) mcp(w http.ResponseWriter, r *http.Request) {
 	caller, workspace, err := s.identify(w, r, "")
+	if err == nil {
+		err = s.options.Auth.Enter(caller, caps.DoorMCP)
+	}
 	if err != nil {
 		fail(w, err)
 		return

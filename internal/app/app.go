@@ -1,0 +1,113 @@
+// Package app is the command line: it reads the settings, wires the packages
+// together, and starts and stops them in order.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/browserflow/browserflow/internal/config"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// version is the release. The spec's info.version is the same, and a test holds that.
+const version = "0.1.0"
+
+// exitCode ends the program with a status, after the command has said why.
+type exitCode int
+
+const (
+	exitFailed   exitCode = 1
+	exitBadInput exitCode = 2
+)
+
+func (e exitCode) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Main runs a command line and returns its exit status.
+func Main(arguments []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	root := &cobra.Command{
+		Use:           "browserflow",
+		Short:         "Real Chrome and Firefox browsers for AI agents and scripts, over MCP and HTTP",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(mcpCommand(), serveCommand(), runCommand(), doctorCommand(), configCommand(), versionCommand())
+	root.SetArgs(arguments)
+	err := root.ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "browserflow:", err)
+	return int(exitBadInput)
+}
+
+// withSettings gives a command a flag for each setting, and runs it with them loaded.
+// An error from run is a failure; one before that is bad input.
+func withSettings(command *cobra.Command, run func(ctx context.Context, settings *config.Config, arguments []string) error) *cobra.Command {
+	flags := command.Flags()
+	flags.SortFlags = false
+	file := flags.String("config", "", "A YAML file of settings. Also "+config.FileEnv+".")
+	keys := map[string]string{}
+	for _, setting := range config.Settings() {
+		keys[setting.Flag] = setting.Key
+		if setting.IsBool {
+			flags.Bool(setting.Flag, setting.Default == "true", plainHelp(setting.Help))
+		} else {
+			flags.String(setting.Flag, setting.Default, plainHelp(setting.Help))
+		}
+	}
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		given := map[string]string{}
+		flags.Visit(func(flag *pflag.Flag) {
+			if key, ok := keys[flag.Name]; ok {
+				given[key] = flag.Value.String()
+			}
+		})
+		settings, err := config.Load(*file, os.Getenv, given)
+		if err != nil {
+			return err
+		}
+		err = run(command.Context(), settings, arguments)
+		if _, said := errors.AsType[exitCode](err); err == nil || said {
+			return err
+		}
+		fmt.Fprintln(os.Stderr, "browserflow:", err)
+		return exitFailed
+	}
+	return command
+}
+
+// plainHelp drops Markdown's back quotes, which pflag would take for the value's name.
+func plainHelp(markdown string) string { return strings.ReplaceAll(markdown, "`", "") }
+
+func configCommand() *cobra.Command {
+	command := &cobra.Command{Use: "config", Short: "Show each setting with its value and source", Args: cobra.NoArgs}
+	return withSettings(command, func(_ context.Context, settings *config.Config, _ []string) error {
+		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "SETTING\tSOURCE\tVALUE")
+		for _, setting := range settings.Describe() {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", setting.Key, setting.Source, setting.Value)
+		}
+		return table.Flush()
+	})
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Show the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) {
+		fmt.Printf("browserflow %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	}}
+}
