@@ -5,3 +5,4 @@ package main
 //go:generate node tools/npm-install.ts . tools/tstypes
 //go:generate npm --prefix tools/tstypes run --silent generate
 //go:generate node internal/page/script/build.ts
+//go:generate node internal/capture/script/build.ts

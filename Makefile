@@ -1,0 +1,40 @@
+export PATH := $(CURDIR)/.cache/bin:$(PATH)
+
+GOLANGCI_LINT := .cache/bin/golangci-lint-2.16.0
+
+.PHONY: run build test test-grid generate lint
+
+run: build ## Install a browser if there is none, and start the server
+	@tools/install.sh browser
+	./browserflow serve $(FLAGS)
+
+build:
+	go build -o browserflow .
+
+# One package at a time: each one drives real browsers, which take the cores.
+test: ## Install what the tests need, and run them
+	@tools/install.sh tests
+	go test -race -p 1 -timeout 30m ./...
+
+test-grid: ## Run the browser tests through a real Selenium Grid
+	@tools/install.sh tests
+	BROWSERFLOW_TEST_BACKEND=grid go test -p 1 -timeout 30m ./internal/page ./internal/capture ./internal/e2e
+
+generate: ## Rebuild every generated file, the UI too
+	go generate ./...
+	node tools/npm-install.ts ui
+	npm --prefix ui run --silent build
+
+lint: $(GOLANGCI_LINT) ## Run the linters and type checkers
+	node tools/npm-install.ts . ui
+	$(GOLANGCI_LINT) run
+	GOOS=darwin go build -o /dev/null .
+	GOOS=windows go build -o /dev/null .
+	npm run --silent check
+	npm --prefix ui run --silent check
+	shellcheck .ci/run tools/*.sh
+
+# It is built here, since it must be built by the Go that it checks.
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/.cache/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(lastword $(subst -, ,$@))
+	mv .cache/bin/golangci-lint $@

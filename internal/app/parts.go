@@ -1,0 +1,86 @@
+package app
+
+import (
+	"fmt"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/config"
+	"github.com/browserflow/browserflow/internal/grid"
+	"github.com/browserflow/browserflow/internal/local"
+	"github.com/browserflow/browserflow/internal/secret"
+	"github.com/browserflow/browserflow/internal/workspace"
+)
+
+// These functions turn settings into the parts that they choose.
+
+func newBackend(settings *config.Config, serving bool) (backend.Backend, error) {
+	if settings.Grid.URL == "" {
+		return newLocal(settings, serving), nil
+	}
+	return grid.New(grid.Options{URL: settings.Grid.URL, QueueWait: settings.Grid.QueueWait, StockNavigation: settings.Session.StockNavigation})
+}
+
+// newLocal keeps a spare browser and ends idle ones only for a server, unless the settings ask for it.
+func newLocal(settings *config.Config, serving bool) *local.Backend {
+	options := local.Options{
+		Chrome:          settings.Local.Chrome,
+		Chromedriver:    settings.Local.Chromedriver,
+		Firefox:         settings.Local.Firefox,
+		Download:        settings.Local.Download,
+		MaxSessions:     settings.Local.MaxSessions,
+		StockNavigation: settings.Session.StockNavigation,
+	}
+	if serving || settings.IsSet("local.idle_timeout") {
+		options.IdleTimeout = settings.Local.IdleTimeout
+	}
+	if settings.Local.Spare && (serving || settings.IsSet("local.spare")) {
+		options.Spare = new(defaultSpec(settings))
+	}
+	return local.New(options)
+}
+
+func defaultSpec(settings *config.Config) backend.Spec {
+	session := settings.Session
+	return backend.Spec{Browser: session.Browser, Headless: session.Headless, Width: session.Width, Height: session.Height, Capabilities: session.Capabilities}
+}
+
+func sessionDefaults(settings *config.Config) api.SessionSettings {
+	session := settings.Session
+	return api.SessionSettings{
+		Browser:         api.BrowserKind(session.Browser),
+		Width:           session.Width,
+		Height:          session.Height,
+		Headless:        &session.Headless,
+		PageLoadTimeout: session.PageLoadTimeout.Seconds(),
+		ScriptTimeout:   session.ScriptTimeout.Seconds(),
+	}
+}
+
+func newStore(settings *config.Config) (workspace.Store, error) {
+	options := workspace.Options{TTL: settings.Workspace.TTL}
+	switch settings.Workspace.Store {
+	case "memory":
+		return workspace.NewMemory(options), nil
+	case "redis":
+		return workspace.NewRedis(settings.Redis.URL, options)
+	default:
+		return workspace.NewFile(settings.Data.Dir, options), nil
+	}
+}
+
+func newVault(settings *config.Config) (*secret.Vault, error) {
+	entries := map[string]secret.Entry{}
+	for name, entry := range settings.Secrets.Entries {
+		keys := map[string]secret.Source{}
+		for key, source := range entry.Keys {
+			keys[key] = secret.Source(source)
+		}
+		entries[name] = secret.Entry{Description: entry.Description, AllowedURLs: entry.AllowedURLs, Roles: entry.Roles, AllowScripts: entry.AllowScripts, Keys: keys}
+	}
+	vault, err := secret.New(secret.Options{Dirs: settings.Secrets.Dirs, Entries: entries})
+	if err != nil {
+		return nil, fmt.Errorf("secrets: %w", err)
+	}
+	return vault, nil
+}
