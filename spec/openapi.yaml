@@ -2371,7 +2371,7 @@ components:
       type: object
       required: [kind]
       properties:
-        kind: {type: string, description: '`ready` first, then session.opened, session.ended or call.finished.'}
+        kind: {type: string, description: 'session.opened, session.ended, call.finished, or ready: first, and whenever the list should be read again.'}
         workspace: {type: string}
         row: {$ref: '#/components/schemas/WorkspaceRow'}
         call: {$ref: '#/components/schemas/CallRecord'}

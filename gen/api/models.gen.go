@@ -1836,7 +1836,7 @@ type WatchWorkspacesArgs = struct{}
 
 // WorkspaceEvent defines model for WorkspaceEvent.
 type WorkspaceEvent struct {
-	// Kind `ready` first, then session.opened, session.ended or call.finished.
+	// Kind session.opened, session.ended, call.finished, or ready: first, and whenever the list should be read again.
 	Kind      string       `json:"kind"`
 	Workspace string       `json:"workspace,omitzero"`
 	Row       WorkspaceRow `json:"row,omitzero"`

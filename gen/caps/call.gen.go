@@ -6,6 +6,7 @@ package caps
 import (
 	"context"
 	"encoding/json/jsontext"
+	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
 )
@@ -37,6 +38,8 @@ type Caller struct {
 	Username string
 	Roles    []string
 	Admin    bool
+	// Expires is when the credential does. Zero is never.
+	Expires time.Time
 }
 
 // Principal is the caller as a result shows it.

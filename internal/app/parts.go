@@ -57,8 +57,12 @@ func sessionDefaults(settings *config.Config) api.SessionSettings {
 	}
 }
 
+func storeOptions(settings *config.Config) workspace.Options {
+	return workspace.Options{TTL: settings.Workspace.TTL}
+}
+
 func newStore(settings *config.Config) (workspace.Store, error) {
-	options := workspace.Options{TTL: settings.Workspace.TTL}
+	options := storeOptions(settings)
 	switch settings.Workspace.Store {
 	case "memory":
 		return workspace.NewMemory(options), nil

@@ -23,6 +23,9 @@ const (
 func (s *server) stream(ctx context.Context, w http.ResponseWriter, call *caps.Call, given map[string]any) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer context.AfterFunc(s.options.Stopping, cancel)()
+	if expires := call.Caller.Expires; !expires.IsZero() {
+		defer time.AfterFunc(time.Until(expires), cancel).Stop()
+	}
 	events := &eventStream{w: w}
 	call.Emit = events.emit
 

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/caps"
@@ -54,10 +55,14 @@ func (s *Server) streamable(stateless bool) http.Handler {
 	}, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(handler)
 }
 
-// Close ends the sessions of older clients, with the streams that they hold open.
-func (s *Server) Close() {
+// Close ends the sessions of older clients, with the streams that they hold
+// open. Their calls may finish until ctx ends.
+func (s *Server) Close(ctx context.Context) {
+	defer context.AfterFunc(ctx, s.cancelCalls)()
+	var closing sync.WaitGroup
 	for session := range s.mcp.Sessions() {
 		// A session that fails to close has lost its connection already.
-		_ = session.Close()
+		closing.Go(func() { _ = session.Close() })
 	}
+	closing.Wait()
 }

@@ -41,6 +41,9 @@ type Server struct {
 	options Options
 	mcp     *mcp.Server
 	stdio   *stdioConnection // nil over HTTP
+	// running ends every call, which the SDK would otherwise wait for as it closes.
+	running     context.Context
+	cancelCalls context.CancelFunc
 }
 
 var _ caps.Resources = (*Server)(nil)
@@ -56,6 +59,7 @@ func New(options Options) *Server {
 	offered := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}}
 	offered.AddExtension(appsExtension, nil)
 	s := &Server{options: options}
+	s.running, s.cancelCalls = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "browserflow", Version: options.Version}, &mcp.ServerOptions{
 		Instructions: guide.Instructions,
 		Capabilities: offered,

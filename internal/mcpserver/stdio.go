@@ -30,7 +30,7 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer, caller 
 	}
 	// A read of standard input cannot be interrupted, so this goroutine ends with the process.
 	go s.stdio.readLines(in)
-	defer context.AfterFunc(ctx, func() { _ = s.stdio.Close() })()
+	defer context.AfterFunc(ctx, s.cancelCalls)()
 	err := s.mcp.Run(ctx, s.stdio)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil

@@ -33,6 +33,9 @@ func (s *Server) runTool(ctx context.Context, request *mcp.CallToolRequest, capa
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.running, cancel)()
 	if s.stdio != nil {
 		ctx = call.OnQueued(ctx, func() { s.stdio.admit(request.ID) })
 	}
