@@ -23,7 +23,8 @@ const (
 	asProgram = "BROWSERFLOW_TEST_AS_PROGRAM"
 	// exitLeaked is a status that the program itself never uses.
 	exitLeaked = 70
-	stopWait   = 60 * time.Second
+	// Patience is how long a test waits for what should happen at once, on a loaded machine.
+	Patience = time.Minute
 )
 
 // Main is the TestMain of a package that uses this one.
@@ -126,7 +127,7 @@ func (p *Process) Stop() {
 	_ = p.command.Process.Signal(syscall.SIGTERM)
 	select {
 	case <-p.exited:
-	case <-time.After(stopWait):
+	case <-time.After(Patience):
 		_ = p.command.Process.Signal(syscall.SIGQUIT)
 		<-p.exited
 	}

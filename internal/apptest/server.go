@@ -43,7 +43,7 @@ func Serve(t testing.TB, flags ...string) *Server {
 func (s *Server) start(t testing.TB) {
 	t.Helper()
 	s.Process = start(t, Command(t, s.flags...))
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); {
 		if found := banner.FindStringSubmatch(s.Log()); found != nil {
 			s.URL = found[1]
 			return

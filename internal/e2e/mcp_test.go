@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	_ "image/jpeg"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/browserflow/browserflow/internal/apptest"
+	"github.com/browserflow/browserflow/internal/reply"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// stalling serves a page, and says when its script has asked for /asked.
+func stalling(t *testing.T) (url string, reached <-chan struct{}) {
+	asked := make(chan struct{}, 1)
+	return apptest.Site(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/asked" {
+			asked <- struct{}{}
+		}
+		_, _ = io.WriteString(w, "<h1>Patience</h1>")
+	})), asked
+}
+
+func TestClientsOfEveryProtocolVersionConnectAndCancel(t *testing.T) {
+	server := apptest.Serve(t)
+	site, reached := stalling(t)
+	server.REST(t, "eras").Must("navigate", args{"url": site})
+	for _, version := range []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26"} {
+		t.Run(version, func(t *testing.T) {
+			client, err := server.MCPAs(t, apptest.Credential{Token: server.Token, Workspace: "eras"}, apptest.MCPOptions{ProtocolVersion: version})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := client.Session.InitializeResult().ProtocolVersion; got != version {
+				t.Errorf("the server chose %s", got)
+			}
+			ctx, cancel := context.WithCancel(t.Context())
+			go func() {
+				<-reached
+				cancel()
+			}()
+			// Unless it is cancelled, this holds the workspace for longer than the next call will wait.
+			_, _ = client.Session.CallTool(ctx, &mcp.CallToolParams{Name: "assert", Arguments: args{
+				"script": "window[args[0]] ??= fetch('/asked'); return false", "args": []string{version}, "wait_timeout": 300,
+			}})
+			next, stop := context.WithTimeout(t.Context(), apptest.Patience)
+			defer stop()
+			if result, err := client.Session.CallTool(next, &mcp.CallToolParams{Name: "outline"}); err != nil || result.IsError {
+				t.Errorf("the next call gave %v, %v", result, err)
+			}
+		})
+	}
+}
+
+func TestStdioOutlivesBadLinesAndKeepsTheOrderOfCalls(t *testing.T) {
+	pipes, _ := apptest.Pipes(t)
+	send := func(id int, method, params string) {
+		fmt.Fprintf(pipes.Writer, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\r\n", id, method, params)
+	}
+	answers := bufio.NewScanner(pipes.Reader)
+	answers.Buffer(nil, 1<<20)
+	expect := func(want string) {
+		t.Helper()
+		if !answers.Scan() || !strings.Contains(answers.Text(), want) {
+			t.Fatalf("got %s; want %s", answers.Text(), want)
+		}
+	}
+	send(1, "initialize", `{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"raw","version":"1"}}`)
+	expect(`"protocolVersion":"2024-11-05"`)
+	fmt.Fprint(pipes.Writer, "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n\n{oops\n")
+	expect(`"code":"invalid_argument"`)
+	send(2, "tools/call", `{"name":"no_such_tool"}`)
+	expect("unknown tool")
+
+	const calls = 20
+	send(3, "tools/call", `{"name":"navigate","arguments":{"url":"about:blank"}}`)
+	for n := range calls {
+		send(10+n, "tools/call", fmt.Sprintf(`{"name":"execute_script","arguments":{"script":"window.order = (window.order ?? '') + '%c'"}}`, 'a'+n))
+	}
+	for range calls + 1 {
+		expect(`"result"`)
+	}
+	send(99, "tools/call", `{"name":"execute_script","arguments":{"script":"return window.order"}}`)
+	pipes.Writer.Close()
+	expect("abcdefghijklmnopqrst")
+}
+
+func TestResultsOverMCPStayWithinWhatClientsTake(t *testing.T) {
+	client, _ := apptest.Stdio(t, apptest.MCPOptions{})
+	site := apptest.Site(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		for line := range 400 {
+			fmt.Fprintf(w, "<p>Line %d says \"%s\"</p>", line, strings.Repeat("🎉 tea ", 15))
+		}
+	}))
+	client.Must("navigate", args{"url": site})
+
+	var whole strings.Builder
+	for offset := any(0); offset != nil; {
+		page := client.Must("extract", args{"offset": offset})
+		if reply.Chars(page.Raw) > 20_000 {
+			t.Errorf("a page has %d characters", reply.Chars(page.Raw))
+		}
+		whole.WriteString(page.Prose)
+		offset = page.Fields["next_offset"]
+	}
+	if atOnce := client.Must("extract", args{"max_chars": "1000000"}); atOnce.Prose != whole.String() || !strings.Contains(atOnce.Prose, "Line 399") {
+		t.Errorf("the pages have %d bytes, and the whole text %d", whole.Len(), len(atOnce.Prose))
+	}
+
+	for _, script := range []string{"return document.body.innerHTML", "return [...document.body.innerText]", "throw new Error(document.body.innerHTML)"} {
+		if result := client.Call("execute_script", args{"script": script}); reply.Chars(result.Raw) > 20_000 || result.Fields == nil {
+			t.Errorf("%s gave %d characters: %.200s", script, reply.Chars(result.Raw), result)
+		}
+	}
+
+	shot := client.Must("screenshot", args{"full_page": true})
+	size, _, err := image.DecodeConfig(bytes.NewReader(shot.Image))
+	if err != nil || size.Height > 2000 || shot.Fields["scale"] == nil || shot.Fields["height"].(float64) < 2000 {
+		t.Errorf("the image is %+v, %v, with %s", size, err, shot)
+	}
+	stored := client.Must("read_resource", args{"uri": shot.Fields["file"].(args)["uri"]})
+	if !bytes.Equal(stored.Image, shot.Image) {
+		t.Errorf("reading the file gave %s", stored)
+	}
+}
+
+func TestShowIsListedOnlyToHostsOfApps(t *testing.T) {
+	client, _ := apptest.Stdio(t, apptest.MCPOptions{})
+	tools, err := client.Session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tool := range tools.Tools {
+		if tool.Name == "show" {
+			t.Error("show is listed")
+		}
+	}
+	if result := client.Must("show", args{"uri": "workspace://current"}); !strings.Contains(result.Raw, `"workspace":"stdio"`) {
+		t.Errorf("without an app, show gave %s", result)
+	}
+}
