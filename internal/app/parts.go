@@ -58,7 +58,7 @@ func sessionDefaults(settings *config.Config) api.SessionSettings {
 }
 
 func storeOptions(settings *config.Config) workspace.Options {
-	return workspace.Options{TTL: settings.Workspace.TTL}
+	return workspace.Options{TTL: settings.Workspace.TTL, RedisPrefix: settings.Redis.Prefix}
 }
 
 func newStore(settings *config.Config) (workspace.Store, error) {

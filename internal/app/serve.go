@@ -94,7 +94,7 @@ func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp
 		},
 		MCP:     mcp.HTTP(settings.Redis.URL != "" && settings.Grid.URL != ""),
 		Metrics: c.telemetry,
-		UI: ui.Handler(ui.Options{FrameAncestors: settings.Security.FrameAncestors, ConnectOrigins: func() []string {
+		UI: ui.Handler(ui.Options{FrameAncestors: func() []string { return settings.Security.FrameAncestors }, ConnectOrigins: func() []string {
 			if signIn := c.guard.SignIn(); signIn != nil {
 				return strings.Fields(origin(signIn.TokenEndpoint))
 			}

@@ -2122,7 +2122,7 @@ export interface components {
             name: string;
         };
         WorkspaceEvent: {
-            /** @description `ready` first, then session.opened, session.ended or call.finished. */
+            /** @description session.opened, session.ended, call.finished, or ready: first, and whenever the list should be read again. */
             kind: string;
             workspace?: string;
             row?: components["schemas"]["WorkspaceRow"];
