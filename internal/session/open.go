@@ -36,6 +36,7 @@ func (m *Manager) OpenSession(ctx context.Context, call *caps.Call, args api.Ope
 		result.Browser, result.Restored = record.Settings.Browser, record.Session.Sites
 		_, err := s.lend(ctx, call, false, func(ctx context.Context, k *link) (caps.Reported, error) {
 			if strings.TrimSpace(args.URL) == "" {
+				result.URL = k.page.State().URL
 				return result, nil
 			}
 			visited, err := k.page.Navigate(ctx, call, api.NavigateArgs{URL: args.URL})
