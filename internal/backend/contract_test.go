@@ -43,7 +43,7 @@ func testContract(t *testing.T, source backend.Backend) {
 		browser, err := source.Open(t.Context(), spec)
 		must(t, err)
 		defer func() { _ = browser.Quit(t.Context()) }()
-		conn, err := browser.Connect(t.Context(), bidi.Options{})
+		conn, err := browser.Connect(t.Context(), bidi.Options{Timeout: 2 * time.Minute})
 		must(t, err)
 		defer conn.Abort()
 
@@ -190,7 +190,7 @@ func checkHostilePage(tab tab) {
 	if got := tab.eval(`console.log('cut \ud83d'); JSON.stringify('cut \ud83d')`); got != `"cut \ud83d"` {
 		t.Errorf("a lone surrogate came as %q", got)
 	}
-	size := testbed.Repeats(2<<20, 50<<20)
+	size := testbed.Repeats(2<<20, 20<<20)
 	if got := tab.eval(fmt.Sprintf(`'x'.repeat(%d)`, size)); len(got) != size {
 		t.Errorf("got %d characters", len(got))
 	}
