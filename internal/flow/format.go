@@ -13,7 +13,7 @@ import (
 // keyOrder is how a person would write the keys of a file, a step and its arguments. Others follow by name.
 var keyOrder = []string{
 	"version", "type", "description", "timeout", "parameters", "required", "properties", "steps",
-	"tool", "id", "note", "onError", "retries", "return", "args", "action", "selector", "role", "name",
+	"tool", "id", "note", "onError", "retries", "return", "args", "action", "selector", "fields", "role", "name", "text",
 }
 
 // format writes a flow as YAML that is pleasant to edit, and that Parse reads back unchanged.
@@ -60,16 +60,16 @@ func nodeOf(value any, depth int) *yaml.Node {
 		node.Value = string(jsonOf(value))
 		return node
 	}
-	if depth >= oneLineDepth && !slices.ContainsFunc(node.Content, spansLines) {
+	listsMappings := node.Kind == yaml.SequenceNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode
+	if depth >= oneLineDepth && !listsMappings && !slices.ContainsFunc(node.Content, spansLines) {
 		node.Style = yaml.FlowStyle
 	}
 	return node
 }
 
-// spansLines is true of a script, and of a form's list of fields.
+// spansLines is true of a script, of a list of mappings such as a form's fields, and of what holds one.
 func spansLines(node *yaml.Node) bool {
-	return node.Style == yaml.LiteralStyle || node.Kind == yaml.SequenceNode && node.Style != yaml.FlowStyle ||
-		node.Kind == yaml.MappingNode && slices.ContainsFunc(node.Content, func(key *yaml.Node) bool { return key.Value == "selector" })
+	return node.Style == yaml.LiteralStyle || node.Kind != yaml.ScalarNode && node.Style != yaml.FlowStyle
 }
 
 func textNode(text string) *yaml.Node {

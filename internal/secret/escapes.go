@@ -1,9 +1,9 @@
 package secret
 
 import (
+	"encoding/hex"
 	"encoding/json/jsontext"
 	"html"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,44 +26,61 @@ type reading struct {
 	end  int
 }
 
-// appendReadings adds each character that text could spell at that place, with escapes nested up to depth.
-func appendReadings(readings []reading, text string, at, depth int) []reading {
+// readings is a set that needs no allocation. With two escapes nested, no place has more than it holds.
+type readings struct {
+	items [12]reading
+	count int
+}
+
+func (r *readings) all() []reading { return r.items[:r.count] }
+
+func (r *readings) has(char rune) bool {
+	return slices.ContainsFunc(r.all(), func(found reading) bool { return found.char == char })
+}
+
+func (r *readings) add(found reading) {
+	if r.count < len(r.items) && !slices.Contains(r.all(), found) {
+		r.items[r.count] = found
+		r.count++
+	}
+}
+
+// read adds each character that text could spell at that place, with escapes nested up to depth.
+func (r *readings) read(text string, at, depth int) {
 	if at >= len(text) {
-		return readings
+		return
 	}
 	if depth == 0 || !isEscapeLead(text[at]) {
 		char, size := utf8.DecodeRuneInString(text[at:])
-		return append(readings, reading{char, at + size})
+		r.add(reading{char, at + size})
+		return
 	}
-	from := len(readings)
-	readings = appendReadings(readings, text, at, depth-1)
-	for _, lead := range readings[from:] {
+	r.read(text, at, depth-1)
+	for _, lead := range r.all() {
 		switch lead.char {
 		case '+':
-			readings = append(readings, reading{' ', lead.end})
+			r.add(reading{' ', lead.end})
 		case '%', '\\', '&':
-			readings = appendUnescaped(readings, []byte{byte(lead.char)}, text, lead.end, depth-1)
+			r.readEscape([longestEscape]byte{byte(lead.char)}, 1, text, lead.end, depth-1)
 		}
 	}
-	return readings
 }
 
-// appendUnescaped reads on from at until the escape that has begun is whole.
-func appendUnescaped(readings []reading, begun []byte, text string, at, depth int) []reading {
-	var buffer [8]reading
-	for _, next := range appendReadings(buffer[:0], text, at, depth) {
+// readEscape reads on from at, until the escape whose first bytes have been read is whole.
+func (r *readings) readEscape(escape [longestEscape]byte, length int, text string, at, depth int) {
+	var following readings
+	following.read(text, at, depth)
+	for _, next := range following.all() {
 		if next.char >= utf8.RuneSelf {
 			continue
 		}
-		escape := append(begun, byte(next.char))
-		char, state := unescape(escape)
-		if found := (reading{char, next.end}); state == whole && !slices.Contains(readings, found) {
-			readings = append(readings, found)
-		} else if state == unfinished && len(escape) < longestEscape {
-			readings = appendUnescaped(readings, escape, text, next.end, depth)
+		escape[length] = byte(next.char)
+		if char, state := unescape(escape[:length+1]); state == whole {
+			r.add(reading{char, next.end})
+		} else if state == unfinished && length+1 < longestEscape {
+			r.readEscape(escape, length+1, text, next.end, depth)
 		}
 	}
-	return readings
 }
 
 type escapeState int
@@ -93,11 +110,14 @@ func unescapeURL(escape []byte) (rune, escapeState) {
 	} else if place == 2 || !isHex(last) {
 		return 0, unfinishedIf(isHex(last))
 	}
-	decoded, _ := url.PathUnescape(string(escape))
-	if !utf8.FullRuneInString(decoded) {
+	decoded := make([]byte, 0, utf8.UTFMax)
+	for triple := range slices.Chunk(escape, 3) {
+		decoded, _ = hex.AppendDecode(decoded, triple[1:])
+	}
+	if !utf8.FullRune(decoded) {
 		return 0, unfinished
 	}
-	return only(decoded)
+	return only(string(decoded))
 }
 
 func unescapeHTML(escape []byte) (rune, escapeState) {

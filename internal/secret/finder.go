@@ -33,13 +33,18 @@ func (f *finder) replace(text string) string {
 	if len(f.byFirst) == 0 {
 		return text
 	}
+	search := search{finder: f, text: text, effort: baseEffort + effortPerByte*len(text)}
 	var masked strings.Builder
 	copied := 0
 	for at := 0; at < len(text); at++ {
 		if !f.opens[text[at]] {
 			continue
 		}
-		if end := f.matchAt(text, at); end > at {
+		end := search.matchAt(at)
+		if search.effort < 0 {
+			end = len(text)
+		}
+		if end > at {
 			masked.WriteString(text[copied:at])
 			masked.WriteString(Hidden)
 			copied, at = end, end-1
@@ -52,14 +57,40 @@ func (f *finder) replace(text string) string {
 	return masked.String()
 }
 
+// A value that repeats itself, in text that repeats it too, nearly matches everywhere. So that time stays linear, a
+// search has a budget of compared bytes, far above what other text needs, and hides whatever is left when it runs out.
+const (
+	baseEffort    = 1 << 20
+	effortPerByte = 256
+	readingEffort = 32
+)
+
+// search is a finder at work on one text.
+type search struct {
+	*finder
+	text   string
+	effort int
+}
+
 // matchAt gives the end of the longest match that starts at start, or 0.
-func (f *finder) matchAt(text string, start int) (longest int) {
-	var buffer [8]reading
-	for _, first := range appendReadings(buffer[:0], text, start, maxNesting) {
-		for _, candidate := range f.byFirst[first.char] {
+func (s *search) matchAt(start int) (longest int) {
+	var firsts readings
+	firsts.read(s.text, start, maxNesting)
+	for _, first := range firsts.all() {
+		candidates := s.byFirst[first.char]
+		if candidates == nil {
+			continue
+		}
+		// The next character rules out most of them, and is read once for all.
+		var seconds readings
+		seconds.read(s.text, first.end, maxNesting)
+		for _, candidate := range candidates {
 			_, size := utf8.DecodeRuneInString(candidate.text)
-			end := follow(text, first.end, candidate.text[size:])
-			if end > longest && (candidate.fits == nil || candidate.fits(text[:start], text[start:end], text[end:])) {
+			if second, secondSize := utf8.DecodeRuneInString(candidate.text[size:]); secondSize > 0 && !seconds.has(second) {
+				continue
+			}
+			end := s.follow(first.end, candidate.text[size:])
+			if end > longest && (candidate.fits == nil || candidate.fits(s.text[:start], s.text[start:end], s.text[end:])) {
 				longest = end
 			}
 		}
@@ -69,34 +100,29 @@ func (f *finder) matchAt(text string, start int) (longest int) {
 
 // follow gives the furthest end of a spelling of want that starts at start, or 0. It tracks every reading at once,
 // since `\\` may be one backslash or two.
-func follow(text string, start int, want string) int {
-	for want != "" && start < len(text) && !isEscapeLead(text[start]) {
-		if text[start] != want[0] {
+func (s *search) follow(start int, want string) int {
+	for want != "" && start < len(s.text) && !isEscapeLead(s.text[start]) {
+		if s.effort--; s.text[start] != want[0] {
 			return 0
 		}
 		start, want = start+1, want[1:]
 	}
-	ends, readings := []int{start}, make([]reading, 0, 8)
+	ends, further := append(make([]int, 0, 8), start), make([]int, 0, 8)
 	for _, char := range want {
-		readings = readings[:0]
 		for _, at := range ends {
-			readings = appendReadings(readings, text, at, maxNesting)
-		}
-		ends = ends[:0]
-		for _, next := range readings {
-			if next.char == char && !slices.Contains(ends, next.end) {
-				ends = append(ends, next.end)
+			var next readings
+			next.read(s.text, at, maxNesting)
+			for _, found := range next.all() {
+				if found.char == char {
+					further = append(further, found.end)
+				}
 			}
 		}
-		if len(ends) == 0 {
+		if s.effort -= readingEffort * len(ends); len(further) == 0 || s.effort < 0 {
 			return 0
 		}
-		// A value full of backslashes could be read in very many ways. The most and the least escaped are the real ones.
-		if slices.Sort(ends); len(ends) > 2*maxOpenEnds {
-			ends = slices.Delete(ends, maxOpenEnds, len(ends)-maxOpenEnds)
-		}
+		slices.Sort(further)
+		ends, further = slices.Compact(further), ends[:0]
 	}
-	return slices.Max(ends)
+	return ends[len(ends)-1]
 }
-
-const maxOpenEnds = 16
