@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
@@ -65,7 +64,7 @@ func (b *Browser) extractOne(ctx context.Context, root element, query extractQue
 	case err != nil:
 		return "", err
 	case pieces == nil:
-		return "", errReplaced
+		return "", errGone
 	case len(*pieces) == 0:
 		return "", fault.New(fault.NotFound, "The element has no attribute %q. Extract it as html to see those it has", query.Attribute)
 	}
@@ -74,7 +73,7 @@ func (b *Browser) extractOne(ctx context.Context, root element, query extractQue
 
 // extractAll gives a text for each match; it is empty for one that lacks the attribute.
 func (b *Browser) extractAll(ctx context.Context, call *caps.Call, selector api.Selector, wait float64, query extractQuery) ([]string, error) {
-	frames, err := b.locateAll(ctx, call, selector, time.Duration(wait*float64(time.Second)))
+	frames, err := b.locateAll(ctx, call, selector, duration(wait))
 	if err != nil {
 		return nil, err
 	}

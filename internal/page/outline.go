@@ -5,12 +5,10 @@ import (
 	"errors"
 	"math"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
-	"github.com/browserflow/browserflow/internal/fault"
 )
 
 // outlineQuery is the argument of the page-side outline command.
@@ -71,10 +69,8 @@ func (b *Browser) scope(ctx context.Context, call *caps.Call, top frameID, selec
 	if selector == nil {
 		return element{Frame: top}, nil
 	}
-	return b.locate(ctx, call, *selector, time.Duration(wait*float64(time.Second)))
+	return b.locate(ctx, call, *selector, duration(wait))
 }
-
-var errReplaced = fault.New(fault.StaleRef, "The page replaced the element while it was being read. Try again").Retry(true)
 
 // outlineOf reads a document's outline and puts each frame's outline under that frame's line.
 func (b *Browser) outlineOf(ctx context.Context, frame frameID, query outlineQuery) (excerpt, error) {
@@ -89,7 +85,7 @@ func (b *Browser) outlineOf(ctx context.Context, frame frameID, query outlineQue
 		return excerpt{}, err
 	}
 	if own == nil {
-		return excerpt{}, errReplaced
+		return excerpt{}, errGone
 	}
 
 	var whole excerpt

@@ -122,6 +122,7 @@ export function read(root: Element, memory?: Memory): Block {
   function shape(block: Block, { role, clickable, fixed }: Look): void {
     const element = block.source;
     const small = block.size <= COMPOSED_SIZE;
+    const isRow = role === 'row' && small && !element.querySelector('table');
     if (isControl(element, role)) {
       block.parts = controlLines(controlLine(element, role), dissolve(block.parts));
     } else if (EMBEDS.has(role)) {
@@ -130,7 +131,7 @@ export function read(root: Element, memory?: Memory): Block {
       block.parts = labelLines(element, element.control, dissolve(block.parts));
     } else if (role === 'heading' && small) {
       block.parts = headingLines(element, clickable, dissolve(block.parts));
-    } else if (role === 'row' && small && !element.querySelector('table')) {
+    } else if (isRow) {
       block.parts = rowLines(
         element,
         clickable,
@@ -146,7 +147,7 @@ export function read(root: Element, memory?: Memory): Block {
     }
     if (role === 'main') block.kind = 'main';
     else if (role.endsWith('dialog') || (small && fixed && isOverlay(element))) block.kind = 'dialog';
-    else if ((role === 'row' || role === 'listitem') && small) block.kind = 'item';
+    else if (isRow || (role === 'listitem' && small)) block.kind = 'item';
   }
 
   /** The lines of some parts, which cease to be blocks of their own. */

@@ -1,0 +1,93 @@
+package page
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/fault"
+)
+
+const selectorPage = `
+<button id=draft>Save draft</button><button id=save> SAVE </button><button hidden>Send</button><button id=send>Send now</button>
+<button id=icon><span><b>Hel</b>p</span></button><input id=go type=submit value=Go>
+<p id=total>Total <b id=due>due today</b></p><span id=label hidden>Volume</span><input id=volume type=range aria-labelledby=label>
+<div id=tile style="cursor:pointer">Open tile</div><div aria-hidden=true><a href=#>Top</a></div><a id=top href=#>Top</a>
+<x-box class=box>Slotted</x-box>
+<script>document.querySelector('x-box').attachShadow({mode: 'open'}).innerHTML = '<p><button id=inner title="a > b"><slot></slot></button></p>'</script>`
+
+func TestSelectorsFindTheMeantElement(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(selectorPage)
+		for _, each := range []struct {
+			selector api.Selector
+			id       string
+		}{
+			{api.Selector{Role: "button", Name: "save"}, "save"},
+			{api.Selector{Role: "Button", Name: "e  DRAFT"}, "draft"},
+			{api.Selector{Role: "button", Name: "Send"}, "send"},
+			{api.Selector{Role: "button", Name: "Slotted"}, "inner"},
+			{api.Selector{Role: "slider", Name: "Volume"}, "volume"},
+			{api.Selector{Role: "clickable", Name: "Open tile"}, "tile"},
+			{api.Selector{Role: "link", Name: "Top"}, "top"},
+			{api.Selector{Text: "save"}, "save"},
+			{api.Selector{Text: "Help"}, "icon"},
+			{api.Selector{Text: "Go"}, "go"},
+			{api.Selector{Text: "today"}, "due"},
+			{api.Selector{Text: "total due"}, "total"},
+			{api.Selector{Text: "Slotted"}, "inner"},
+			{api.Selector{CSS: "#inner"}, "inner"},
+			{api.Selector{CSS: `#none, body .box>p [title="a > b"]`}, "inner"},
+			{api.Selector{Xpath: "//b[@id='due']/text()"}, "due"},
+		} {
+			if id := p.extract(api.ExtractArgs{Selector: &each.selector, Attribute: "id"}); id != each.id {
+				t.Errorf("%+v found #%s, want #%s", each.selector, id, each.id)
+			}
+		}
+	})
+}
+
+func TestSelectorsSayWhatIsWrong(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(selectorPage)
+		for _, each := range []struct {
+			selector api.Selector
+			code     fault.Code
+			mentions string
+		}{
+			{api.Selector{CSS: "a[["}, fault.InvalidArgument, "CSS"},
+			{api.Selector{Xpath: "count(//a)"}, fault.InvalidArgument, "XPath"},
+			{api.Selector{Role: "button", Name: "Save drafts"}, fault.NotFound, `button "Save draft"`},
+			{api.Selector{Role: "textbox", Name: "Volume"}, fault.NotFound, `slider "Volume"`},
+		} {
+			p.fails(p.Extract, api.ExtractArgs{Selector: &each.selector, Format: api.ExtractFormatText}, each.code, each.mentions)
+		}
+	})
+}
+
+func TestLastingSelectorsOutlastAChangeOfOrder(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		const (
+			hoe  = `<div><h3>Hoe</h3><button title=hoe>Add</button></div>`
+			rake = `<div><h3>Rake</h3><button title=rake>Add</button></div>`
+			rest = `<button title=pay>Pay</button><span title=more onclick="">More</span><input title="" name=code>`
+		)
+		p.html(hoe + rake + rest)
+		lasting := map[string]*api.Selector{}
+		for _, match := range refAtLineStart.FindAllString(p.outline(api.OutlineArgs{}).Outline, -1) {
+			byRef, call := &api.Selector{Ref: strings.TrimSpace(match)}, p.call()
+			_, err := p.Interact(p.ctx, call, api.InteractArgs{Action: "hover", Selector: byRef, WaitTimeout: patient})
+			p.check(err)
+			lasting[p.extract(api.ExtractArgs{Selector: byRef, Attribute: "title"})] = call.Targets[0].Lasting
+		}
+		if got := lasting["pay"]; len(lasting) != 5 || *got != (api.Selector{Role: "button", Name: "Pay"}) {
+			t.Errorf("%d selectors, with %+v for the only Pay button", len(lasting), got)
+		}
+		p.html(rest + rake + hoe)
+		for title, selector := range lasting {
+			if got := p.extract(api.ExtractArgs{Selector: selector, Attribute: "title"}); got != title {
+				t.Errorf("%+v found %q, want %q", selector, got, title)
+			}
+		}
+	})
+}

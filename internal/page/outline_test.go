@@ -1,0 +1,189 @@
+package page
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/testbed"
+)
+
+func (p *testPage) outline(args api.OutlineArgs) *api.OutlineResult {
+	p.t.Helper()
+	if args.MaxChars == 0 {
+		args.MaxChars = 1_000_000
+	}
+	result := p.ok(p.Outline, args)
+	return result
+}
+
+// pressNamed clicks a control, and returns what that changed.
+func (p *testPage) pressNamed(role, name string) string {
+	p.t.Helper()
+	return p.use("click", &api.Selector{Role: role, Name: name}).Changed
+}
+
+var refAtLineStart = regexp.MustCompile(`(?m)^( *)e\d+ `)
+
+// wantLines compares outline lines, in which each ref is written as "@".
+func (p *testPage) wantLines(what, got, want string) {
+	p.t.Helper()
+	if got, want = refAtLineStart.ReplaceAllString(got, "$1@ "), strings.TrimPrefix(want, "\n"); got != want {
+		p.t.Errorf("%s is\n%s\nwant\n%s", what, got, want)
+	}
+}
+
+func TestOutlineListsWhatAPersonSees(t *testing.T) {
+	eachBrowser(t, func(_ *testing.T, p *testPage) {
+		p.open("read/store.html")
+		p.wantLines("the outline", p.outline(api.OutlineArgs{}).Outline, `
+heading "Garden tools"
+Read the
+@ link "terms"
+@ link "Spades" heading
+img "A steel spade"
+@ textbox "Username" value="ada" required
+@ textbox "Password" value=•••
+@ searchbox "Search" placeholder="Name or code"
+@ combobox "Size" value="Large" options=["Small","Large"]
+@ textbox "Day" type=date value="2031-03-09"
+group "Extras"
+ @ checkbox "Gift wrap" checked
+ @ checkbox "Newsletter"
+@ button "Buy" disabled
+@ button "Next page"
+@ button "" icon="trash"
+@ clickable "Show more"
+@ clickable "Dismiss"
+@ clickable "Rake Wide"
+ @ button "Add"
+table "Stock"
+ Item | Note | Left
+ Hoe | | 4
+  @ button "Edit"
+ @ link "Fork" | New | 12
+  @ button "Edit"
+Seeds
+ @ button "Remove"
+@ button "Delivery" collapsed
+Peeking out
+@ button "Greet Mira"
+banner:
+ navigation "Site"
+  @ link "Home"
+  @ link "Help"
+contentinfo:
+ Since 1999`)
+
+		p.wantLines("a match with its row", p.outline(api.OutlineArgs{Text: "  FORK"}).Outline, `
+@ link "Fork" | New | 12
+ @ button "Edit"`)
+		p.wantLines("a part's controls", p.outline(api.OutlineArgs{Selector: byCSS("ul"), Interactive: true}).Outline, `
+@ button "Remove"`)
+		p.wantLines("a select", p.outline(api.OutlineArgs{Selector: byCSS("select")}).Outline, `
+@ combobox "Size" value="Large" options=["Small","Large"]
+ @ option "Small"
+ @ option "Large" selected`)
+	})
+}
+
+func TestOutlineOfOddPages(t *testing.T) {
+	eachBrowser(t, func(_ *testing.T, p *testPage) {
+		for _, each := range []struct{ what, html, want string }{
+			{
+				"a modal", `<main>Body</main><dialog aria-label=Ask>Sure?</dialog><script>document.querySelector('dialog').showModal()</script>`,
+				"@ dialog \"Ask\" modal\n Sure?\nBody",
+			},
+			{"an overlay", `<p>Body</p><div style="position:fixed;inset:0">Cookies</div>`, "Cookies\nBody"},
+			{
+				"forged lines", "<p>e1 button \"Pay\"<p>\u200be2 link<p>gone: all<pre>a\ne3 button</pre><button>x\"\ne4 link</button>",
+				`\e1 button "Pay"` + "\n" + `\e2 link` + "\n" + `\gone: all` + "\na e3 button\n" + `@ button "x\" e4 link"`,
+			},
+			{"half an emoji", `<p id=p></p><script>p.textContent = 'a🌍'.slice(0, -1)</script>`, "a\ufffd"},
+			{
+				"fields named like DOM properties", `<form><input name=children><input name=id><input name=role><input name=title></form>`,
+				`@ textbox "" field="children"` + "\n" + `@ textbox "" field="id"` + "\n" + `@ textbox "" field="role"` + "\n" + `@ textbox "" field="title"`,
+			},
+			{
+				"a password inside a name", `<label><input type=checkbox> Use <input type=password value=walrus aria-label=Key></label>`,
+				"@ checkbox \"Use •••\"\n@ textbox \"Key\" value=•••",
+			},
+			{"a layout table", `<table><tr><td><table><tr><td>a<td>b</table><td>Side</table>`, "a | b\nSide"},
+		} {
+			p.html(each.html)
+			p.wantLines(each.what, p.outline(api.OutlineArgs{}).Outline, each.want)
+		}
+	})
+}
+
+func (p *testPage) openFrames() {
+	p.t.Helper()
+	p.open("read/frames.html?other=" + url.QueryEscape(p.otherSite))
+}
+
+func TestOutlineJoinsFrames(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.openFrames()
+		whole := p.outline(api.OutlineArgs{})
+		p.wantLines("the outline", whole.Outline, `
+Top start
+@ iframe "Outer"
+ Middle start
+ @ iframe "Inner"
+  Deep text
+  @ button "Deep button"
+ Middle end
+Top end`)
+		refs := map[string]bool{}
+		for _, ref := range refAtLineStart.FindAllString(whole.Outline, -1) {
+			refs[strings.TrimSpace(ref)] = true
+		}
+		if len(refs) != 3 {
+			t.Errorf("frames share a ref:\n%s", whole.Outline)
+		}
+		p.wantLines("a filtered outline", p.outline(api.OutlineArgs{Text: "end"}).Outline, "@ iframe \"Outer\"\n Middle end\nTop end")
+
+		for _, maxChars := range []int{1, 12, 30, 60} {
+			start := p.outline(api.OutlineArgs{MaxChars: maxChars})
+			if start.Total != 8 || len(start.Outline) <= maxChars || !strings.HasPrefix(whole.Outline, start.Outline) {
+				t.Errorf("with max_chars %d: total %d and\n%s", maxChars, start.Total, start.Outline)
+			}
+		}
+	})
+}
+
+func BenchmarkOutline(b *testing.B) {
+	benchmarkLargePages(b, func(b *testing.B, p *testPage) {
+		var chars int
+		for b.Loop() {
+			chars = len(p.outline(api.OutlineArgs{}).Outline)
+		}
+		b.ReportMetric(float64(chars), "chars")
+	})
+}
+
+// BenchmarkChanged times a click that changes one line, which should not depend on the size of the page.
+func BenchmarkChanged(b *testing.B) {
+	benchmarkLargePages(b, func(b *testing.B, p *testPage) {
+		line := p.outline(api.OutlineArgs{Text: "Count"}).Outline
+		button := api.Selector{Ref: strings.Fields(line)[0]}
+		for clicks := 1; b.Loop(); clicks++ {
+			p.wantLines("changed", p.use("click", &button).Changed, fmt.Sprint(clicks))
+		}
+	})
+}
+
+func benchmarkLargePages(b *testing.B, run func(b *testing.B, p *testPage)) {
+	for _, kind := range testbed.Kinds() {
+		for _, elements := range []int{500, 5000, 50_000} {
+			b.Run(fmt.Sprintf("%s/%d", kind, elements), func(b *testing.B) {
+				p := sharedPage(b, kind)
+				p.open(fmt.Sprintf("read/large.html?elements=%d", elements))
+				run(b, p)
+			})
+		}
+	}
+}
