@@ -30,15 +30,18 @@ func readFile(name string, rows []row, given map[string]input) []error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return reader.problems
 		} else if err != nil {
-			// A password that starts with * reads as an alias, which the library's error would quote.
-			reason, _, _ := strings.Cut(err.Error(), "unknown anchor")
-			if reason != err.Error() {
-				reason += "a value that starts with * must be in quotes"
-			}
-			return []error{fmt.Errorf("%s is not valid YAML: %s", name, reason)}
+			return []error{fmt.Errorf("%s is not valid YAML: %s", name, syntaxReason(err))}
 		}
 		reader.section("", document.Content[0])
 	}
+}
+
+// syntaxReason names the usual causes. A password that starts with * reads as an alias, which the library would quote.
+func syntaxReason(err error) string {
+	if place, _, alias := strings.Cut(err.Error(), "unknown anchor"); alias {
+		return place + "a value that starts with * must be in quotes"
+	}
+	return err.Error() + "; look for a tab, a no-break space, or a symbol that needs quotes"
 }
 
 type fileReader struct {
