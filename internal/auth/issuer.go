@@ -61,7 +61,7 @@ func (i *issuer) authenticate(ctx context.Context, jwt string) (caps.Caller, err
 			"The JWT is not valid here. It must be signed by %s, for the audience %s, with a subject.", i.Issuer, i.Audience).Because(err)
 	}
 
-	caller := caps.Caller{Kind: "oidc", Subject: token.Subject, Username: username(claims), Roles: rolesAt(claims, i.RolesClaim)}
+	caller := caps.Caller{Kind: "oidc", Subject: token.Subject, Username: username(claims), Roles: rolesAt(claims, i.RolesClaim), Expires: token.Expiry}
 	caller.Admin = holdsOne(caller, i.AdminRoles)
 	if len(i.Roles) > 0 && !caller.Admin && !holdsOne(caller, i.Roles) {
 		return caps.Caller{}, fault.New(fault.Forbidden, "You hold none of the roles that this server lets in (oidc.roles). Ask its operator for one.")

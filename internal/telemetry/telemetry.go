@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"strconv"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/caps"
@@ -83,7 +82,7 @@ func audit(ctx context.Context, call *caps.Call, err error, took time.Duration) 
 		slog.String("workspace", call.Workspace),
 		slog.String("tool", call.Capability.Name),
 		slog.String("surface", string(call.Surface)),
-		slog.String("outcome", outcome(err)),
+		slog.String("outcome", fault.Outcome(err)),
 		slog.String("code", codeOf(err)),
 	} {
 		if attr.Value.String() != "" {
@@ -119,11 +118,4 @@ func (t *Telemetry) commandFinished(ctx context.Context, method string, sent tim
 	if t.tracer != nil {
 		t.tracer.command(ctx, method, sent, err)
 	}
-}
-
-func outcome(err error) string {
-	if err == nil {
-		return "ok"
-	}
-	return strconv.Itoa(fault.From(err).Code.Status()/100) + "xx"
 }
