@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -60,8 +61,26 @@ func TestSigningIn(t *testing.T) {
 	expect("another audience's JWT", server.issuer.TokenFor(t, "ada", "other", time.Hour), http.StatusUnauthorized)
 	expect("another issuer's JWT", testbed.OIDC(t, nil).Token(t, "ada"), http.StatusUnauthorized)
 	expect("an unsigned JWT", "eyJhbGciOiJub25lIn0."+strings.Split(ada, ".")[1]+".", http.StatusUnauthorized)
+	brief := apptest.Credential{Token: server.issuer.TokenFor(t, "ada", testbed.OIDCAudience, 4*time.Second)}
+	streamEnd(t, brief, server.URL+"/admin/events")()
 	server.issuer.RotateKey(t)
 	expect("a JWT under a new key", server.issuer.Token(t, "ada"), http.StatusOK)
+}
+
+// streamEnd opens a stream, and returns a function that waits for the server to end it.
+func streamEnd(t *testing.T, credential apptest.Credential, url string) (wait func()) {
+	t.Helper()
+	response, err := (&http.Client{Transport: credential, Timeout: time.Minute}).Get(url) //nolint:bodyclose // wait closes it
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s gave %v, %v", url, response, err)
+	}
+	return func() {
+		t.Helper()
+		defer response.Body.Close()
+		if _, err := io.Copy(io.Discard, response.Body); err != nil {
+			t.Errorf("the server did not end %s: %v", url, err)
+		}
+	}
 }
 
 func TestOwnership(t *testing.T) {
@@ -125,7 +144,9 @@ func TestOwnership(t *testing.T) {
 		if got := bob.Call("outline", nil); got.Code != "forbidden" {
 			t.Errorf("a stranger got %s", got)
 		}
+		tailEnds := streamEnd(t, server.as(t, "ada", ""), server.URL+"/admin/workspaces/reused/tail?kind=console")
 		ada.Must("delete_workspace", nil)
+		tailEnds()
 
 		bob.Must("save_flow", homeFlow)
 		for _, name := range []string{"read_current", "read_console", "read_network", "list_screenshots", "list_sites", "list_history", "list_activity"} {
