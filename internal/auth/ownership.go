@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -73,7 +74,7 @@ func stores(capability *caps.Capability, args map[string]any) bool {
 }
 
 func (g *Guard) claim(caller caps.Caller, name string) workspace.Record {
-	record := workspace.Record{Name: name, Owner: caller.Subject, OwnerName: caller.Username}
+	record := workspace.Record{Name: name, Owner: caller.Subject, OwnerName: cmp.Or(caller.Username, caller.Subject, caller.Kind)}
 	for _, role := range caller.Roles {
 		if slices.ContainsFunc(g.opts.Access.TeamRoles, func(pattern string) bool { return matches(pattern, role) }) {
 			record.TeamRoles = append(record.TeamRoles, role)
