@@ -186,8 +186,12 @@ func checkPrompts(tab tab) {
 
 func checkHostilePage(tab tab) {
 	t := tab.t
-	// chromedriver drops a message that holds a lone surrogate, unless it is escaped twice.
-	if got := tab.eval(`console.log('cut \ud83d'); JSON.stringify('cut \ud83d')`); got != `"cut \ud83d"` {
+	// chromedriver drops a message that holds a lone surrogate, unless it is escaped
+	// twice, and at times the reply that follows it. Only Firefox can log one safely.
+	if tab.browser.Info().Kind == backend.Firefox {
+		tab.eval(`console.log('cut \ud83d')`)
+	}
+	if got := tab.eval(`JSON.stringify('cut \ud83d')`); got != `"cut \ud83d"` {
 		t.Errorf("a lone surrogate came as %q", got)
 	}
 	size := testbed.Repeats(2<<20, 20<<20)
