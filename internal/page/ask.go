@@ -123,6 +123,13 @@ func asGone(err error) error {
 	return err
 }
 
+// identity is what a document says about itself with every answer.
+type identity struct {
+	URL   string  `json:"url"`
+	Title string  `json:"title"`
+	Born  float64 `json:"born"`
+}
+
 // question is a page-side command that has been sent.
 type question struct {
 	frame    frameID
@@ -161,8 +168,7 @@ func (b *Browser) answer[T any](ctx context.Context, q question, limit time.Dura
 		Value   T        `json:"value"`
 		Problem *problem `json:"problem"`
 		NextRef int      `json:"nextRef"`
-		URL     string   `json:"url"`
-		Title   string   `json:"title"`
+		identity
 	}
 	text, err := b.answerText(ctx, q, limit)
 	if err == nil && text == "" {
@@ -181,9 +187,8 @@ func (b *Browser) answer[T any](ctx context.Context, q question, limit time.Dura
 	}
 	b.update(func() {
 		b.memory.NextRef = max(b.memory.NextRef, envelope.NextRef)
-		// The browser's own error pages have addresses that mean nothing to a caller.
-		if f := b.frames[q.frame]; f != nil && isOpenable(envelope.URL) {
-			f.url, f.title = envelope.URL, envelope.Title
+		if f := b.frames[q.frame]; f != nil {
+			b.heard(f, envelope.identity)
 		}
 	})
 	if envelope.Problem != nil {
@@ -200,7 +205,7 @@ func (b *Browser) answerText(ctx context.Context, q question, limit time.Duratio
 	answer, err := b.reply[evaluation](ctx, q.frame, limit, q.pending)
 	switch {
 	case err != nil:
-		if err = asGone(err); !errors.Is(err, errGone) {
+		if err = asGone(err); !errors.Is(err, errGone) && q.command != "ping" {
 			b.update(func() { b.memory.NextRef += lostRefs })
 		}
 		return "", err

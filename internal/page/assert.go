@@ -108,7 +108,7 @@ func (t *turn) scriptHolds(ctx context.Context, args api.AssertArgs) condition {
 		t.acted = true
 		text, err := t.runScript(ctx, t.top, args.Script, args.Args, valueLength, t.opts.ScriptTimeout)
 		// What the script reads may not be there yet.
-		if coded, ok := errors.AsType[*fault.Error](err); ok && coded.Code == fault.ScriptError && !strings.Contains(coded.Message, "SyntaxError") {
+		if coded, ok := errors.AsType[*fault.Error](err); ok && coded.Code == fault.ScriptError && strings.HasPrefix(coded.Message, scriptThrew) {
 			return coded.Message, nil
 		}
 		switch text {

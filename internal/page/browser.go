@@ -187,9 +187,7 @@ func (b *Browser) setUp(ctx context.Context) error {
 
 // adopt learns the tabs that are already open, in the order that Memory has them.
 func (b *Browser) adopt(ctx context.Context, pending *bidi.Pending) error {
-	tree, err := pending.Wait[struct {
-		Contexts []contextInfo `json:"contexts"`
-	}](ctx)
+	tree, err := pending.Wait[contextTree](ctx)
 	if err != nil {
 		return err
 	}

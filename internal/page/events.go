@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -80,9 +81,7 @@ func (b *Browser) handleInFrame(f *frame, name string, e event) {
 		b.chooser = &chooser{frame: f.id, input: e.Element, multiple: e.Multiple}
 	case "navigationCommitted":
 		// Not every browser says that the old document's frames went with it.
-		for _, child := range slices.Clone(f.children) {
-			b.removeFrame(child)
-		}
+		b.removeChildren(f)
 	case "beforeRequestSent":
 		b.traffic.sent(e, f.top == b.current)
 	case "responseCompleted", "fetchError":
@@ -92,31 +91,56 @@ func (b *Browser) handleInFrame(f *frame, name string, e event) {
 
 // follow keeps track of the frame's navigations.
 func (f *frame) follow(name string, e event) {
-	isCurrent := e.Navigation != "" && e.Navigation == f.navigation
-	switch name {
-	case "navigationStarted":
+	isCurrent := e.Navigation != "" && e.Navigation == f.navigation.id
+	switch {
+	// Firefox announces no start after a navigation that was called off, and uses its id again.
+	case name == "navigationStarted", name == "beforeRequestSent" && isCurrent && f.navigation.calledOff:
 		f.navigations++
-		f.navigating, f.navigation, f.status, f.failure = true, e.Navigation, 0, ""
-	case "navigationCommitted":
-		f.document++
-		f.url, f.title, f.rested = e.URL, "", false
+		f.navigating = true
+		f.navigation = navigation{id: e.Navigation, url: cmp.Or(e.URL, e.Request.URL), requested: name == "beforeRequestSent"}
+	case name == "navigationCommitted":
+		f.commit(e.URL)
 		f.navigating = f.navigating && !isCurrent
-	case "fragmentNavigated", "historyUpdated":
+	case name == "fragmentNavigated", name == "historyUpdated":
 		f.url = e.URL
 		f.navigating = f.navigating && !isCurrent
-	case "navigationFailed", "navigationAborted", "domContentLoaded", "load":
-		f.navigating = f.navigating && !isCurrent
-	case "downloadWillBegin":
-		f.navigating, f.failure = false, ""
-	case "responseStarted":
-		if isCurrent {
-			f.status = e.Response.Status
-			f.navigating = f.navigating && f.status != http.StatusNoContent && f.status != http.StatusResetContent
+	case name == "downloadWillBegin":
+		f.navigating, f.navigation.failure = false, ""
+	case !isCurrent:
+	// Firefox gives the old document's last events the id of the navigation that is replacing it.
+	case name == "navigationFailed", name == "navigationAborted", name == "load" && e.URL == f.navigation.url && e.URL != f.url:
+		f.navigating = false
+	case name == "beforeRequestSent":
+		f.navigation.requested = true
+	case name == "responseStarted":
+		f.navigation.status = e.Response.Status
+		if e.Response.Status == http.StatusNoContent || e.Response.Status == http.StatusResetContent {
+			f.navigating, f.navigation.calledOff = false, true
 		}
-	case "fetchError":
-		if isCurrent && f.status == 0 && !isAbort(e.ErrorText) {
-			f.navigating, f.failure = false, e.ErrorText
-		}
+	case name == "fetchError" && isAbort(e.ErrorText):
+		f.navigation.calledOff = true
+	case name == "fetchError" && f.navigation.status/100 != 2 && f.navigation.status < http.StatusBadRequest:
+		f.navigating, f.navigation.failure = false, e.ErrorText
+	}
+}
+
+func (f *frame) commit(address string) {
+	f.document++
+	f.url, f.title, f.rested = address, "", false
+}
+
+// heard takes in what a document has said about itself. It is the only sign
+// that Firefox has brought back a document that it kept for the back button.
+func (b *Browser) heard(f *frame, self identity) {
+	if f.navigating && !f.navigation.requested && self.URL == f.navigation.url && self.Born != f.born {
+		b.removeChildren(f)
+		f.commit(self.URL)
+		f.navigating = false
+	}
+	f.born = self.Born
+	// The browser's own error pages have addresses that mean nothing to a caller.
+	if isOpenable(self.URL) {
+		f.url, f.title = self.URL, self.Title
 	}
 }
 

@@ -24,10 +24,9 @@ type frame struct {
 	navigations int
 	// navigating means that navigation has started and brought no document yet.
 	navigating bool
-	navigation string
-	// status and failure are those of the latest navigation's request.
-	status  int
-	failure string
+	navigation navigation
+	// born tells the document that last answered from any other.
+	born float64
 
 	// The rest is for tabs.
 	opener    frameID
@@ -37,6 +36,15 @@ type frame struct {
 	silent bool
 	// rested means that the document has been seen at rest, so loading it again will not hang.
 	rested bool
+}
+
+// navigation is a frame's latest.
+type navigation struct {
+	id, url              string
+	requested, calledOff bool
+	// status and failure are those of its request.
+	status  int
+	failure string
 }
 
 type contextInfo struct {
@@ -85,6 +93,27 @@ func (b *Browser) removeFrame(f *frame) {
 	}
 	b.tabs = slices.DeleteFunc(b.tabs, isIt)
 	b.dialogs = slices.DeleteFunc(b.dialogs, func(d dialog) bool { return d.tab == f })
+}
+
+func (b *Browser) removeChildren(f *frame) {
+	for _, child := range slices.Clone(f.children) {
+		b.removeFrame(child)
+	}
+}
+
+type contextTree struct {
+	Contexts []contextInfo `json:"contexts"`
+}
+
+// rediscover learns the frames of a document that is back from the browser's cache, which no event announces.
+func (b *Browser) rediscover(ctx context.Context, tab *frame) error {
+	tree, err := b.conn.Call[contextTree](ctx, "browsingContext.getTree", object{"root": tab.id})
+	b.update(func() {
+		for _, info := range tree.Contexts {
+			b.addFrame(info)
+		}
+	})
+	return asGone(err)
 }
 
 // tree lists the frame and those inside it, parents first.

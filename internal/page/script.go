@@ -25,6 +25,8 @@ const (
 	// wrapper hands a caller's script to script/caller.ts, and leaves no name but args in its scope.
 	wrapper = "function () { const args = %s; return (job => ((%s)(), job.result))({args, limit: %d, script: async function () {\n%s\n}}) }"
 
+	scriptThrew = "The script threw"
+
 	mostResultChars = 1_000_000
 	// mcpResultChars leaves room for the rest of a result within what an MCP client is given.
 	mcpResultChars = 17_000
@@ -121,16 +123,19 @@ func (b *Browser) runScript(ctx context.Context, f *frame, script string, args [
 	switch {
 	case errors.Is(err, errSilent):
 		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tab.", timeout).Because(err)
-	case refused && refusal.Code == "invalid argument":
+	case refused && (refusal.Code == "invalid argument" || strings.Contains(refusal.Message, "SyntaxError")):
 		return "", fault.New(fault.ScriptError, "The script is not a function body: %s", b.excerpt(refusal.Message, messageLength))
 	case err != nil:
 		return "", asGone(err)
 	case answer.Exception != nil:
-		return "", fault.New(fault.ScriptError, "The script failed: %s", b.excerpt(answer.Exception.Text, messageLength))
+		return "", fault.New(fault.ScriptError, "The script does not parse: %s", b.excerpt(answer.Exception.Text, messageLength))
 	}
 	var text string
 	if err := json.Unmarshal(answer.Result.Value, &text, lenient); err != nil {
 		return "", fault.New(fault.ScriptError, "The script is not a function body. Check its braces.")
+	}
+	if thrown, failed := strings.CutPrefix(text, "!"); failed {
+		return "", fault.New(fault.ScriptError, "%s %s", scriptThrew, b.excerpt(thrown, messageLength))
 	}
 	return text, nil
 }

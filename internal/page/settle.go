@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
@@ -46,7 +48,7 @@ type outcome struct {
 	changes
 	Verdict   verdict   `json:"verdict"`
 	Leaving   bool      `json:"leaving"`
-	Opening   bool      `json:"opening"`
+	Opening   string      `json:"opening"`
 	Busy      bool      `json:"busy"`
 	Requested string    `json:"requested"`
 	Readings  []reading `json:"readings"`
@@ -268,7 +270,7 @@ func (s *settling) deadlineFor(f *frame) time.Time {
 func (s *settling) awaitDocument(ctx context.Context, f *frame) (bool, error) {
 	begun := s.begun[f]
 	ours := func() bool { return f.navigations != begun.navigations }
-	arrived, err := s.await(ctx, s.deadlineFor(f), func() bool { return !f.navigating || !ours() })
+	arrived, err := s.awaitCommit(ctx, f, func() bool { return !f.navigating || !ours() })
 	now := s.locked(func() frame { return *f })
 	switch {
 	case err != nil:
@@ -277,11 +279,26 @@ func (s *settling) awaitDocument(ctx context.Context, f *frame) (bool, error) {
 		return false, errGone
 	case !arrived && f == s.top:
 		return false, s.abandonNavigation(ctx)
-	case now.failure != "" && s.locked(ours) && f == s.top:
-		return false, s.navigationFailed(now.failure)
+	case now.navigation.failure != "" && s.locked(ours) && f == s.top:
+		return false, s.navigationFailed(now.navigation.failure)
+	}
+	if arrived && f == s.top && now.document != begun.document && !now.navigation.requested {
+		err = s.rediscover(ctx, f)
 	}
 	s.busy = s.busy || !arrived
-	return arrived && !now.gone, nil
+	return arrived && !now.gone, err
+}
+
+// awaitCommit also asks the frame what it shows while its navigation has made no request, as one from the cache never does.
+func (s *settling) awaitCommit(ctx context.Context, f *frame, arrived func() bool) (bool, error) {
+	for s.opts.Kind == backend.Firefox && time.Now().Before(s.deadlineFor(f)) {
+		known, err := s.await(ctx, time.Now().Add(longestPause/4), func() bool { return arrived() || f.navigation.requested })
+		if known || err != nil {
+			break
+		}
+		_, _ = s.answer[struct{}](ctx, s.post(ctx, f.id, "ping", nil), framePatience) // Only what it says about itself matters.
+	}
+	return s.await(ctx, s.deadlineFor(f), arrived)
 }
 
 func (s *settling) askToSettle(ctx context.Context, f *frame, before progress) (outcome, error) {
@@ -334,32 +351,22 @@ func (s *settling) awaitBrowser(ctx context.Context) (again bool, err error) {
 
 // awaitArrivals waits for the tabs and downloads that the action brought about.
 func (s *settling) awaitArrivals(ctx context.Context) error {
-	isNew := func(tab *frame) bool { return !tab.announced }
+	var opening string
 	for _, seen := range s.outcomes {
-		if !seen.Opening {
-			continue
-		}
-		_, err := s.await(ctx, time.Now().Add(noticePatience), func() bool {
-			return slices.ContainsFunc(s.tabs, isNew) || s.downloads.begun > s.downloads.awaited
-		})
-		if err != nil {
-			return err
-		}
+		opening = cmp.Or(opening, seen.Opening)
 	}
-	// A new tab is blank until its first navigation commits, if it is ever to have one.
-	for _, wait := range []struct {
-		limit   time.Duration
-		waiting func(*frame) bool
-	}{
-		{noticePatience / 4, func(tab *frame) bool { return tab.navigations == 0 && tab.url == blankPage }},
-		{settleBudget, func(tab *frame) bool { return tab.navigating }},
-	} {
-		_, err := s.await(ctx, time.Now().Add(wait.limit), func() bool {
-			return !slices.ContainsFunc(s.tabs, func(tab *frame) bool { return isNew(tab) && wait.waiting(tab) })
-		})
-		if err != nil {
-			return err
+	_, err := s.await(ctx, time.Now().Add(settleBudget), func() bool {
+		opened := false
+		for _, tab := range s.tabs {
+			if !tab.announced && (tab.navigating || opening == "page" && tab.url == blankPage) {
+				return s.downloads.begun > s.downloads.awaited
+			}
+			opened = opened || !tab.announced
 		}
+		return opened || opening == "" || s.downloads.begun > s.downloads.awaited
+	})
+	if err != nil {
+		return err
 	}
 	return s.awaitDownloads(ctx)
 }
@@ -374,8 +381,8 @@ func (s *settling) conclude(ctx context.Context) error {
 	s.update(func() {
 		s.top.rested = true
 		for _, f := range []*frame{s.target, s.top} {
-			if f.navigations != s.begun[f].navigations && f.status >= http.StatusBadRequest {
-				s.report.Status = f.status
+			if f.navigations != s.begun[f].navigations && f.navigation.status >= http.StatusBadRequest {
+				s.report.Status = f.navigation.status
 			}
 		}
 	})

@@ -61,7 +61,7 @@ job.result = (async () => {
     const value = await job.script.apply(window, job.args);
     return value === undefined ? '' : stringify(value);
   } catch (error) {
-    // ChromeDriver drops a reply that holds half a surrogate pair.
-    throw (error instanceof Error || typeof error === 'string' ? `${error}` : stringify(error)).toWellFormed();
+    // No JSON starts like this. The text is made whole because ChromeDriver drops a reply with half a surrogate pair.
+    return `!${error instanceof Error || typeof error === 'string' ? error : stringify(error)}`.toWellFormed();
   }
 })();

@@ -18,8 +18,8 @@ export interface Answers {
   observing: 'yes' | 'no';
   /** The URLs requested since the action began, one a line: after `+` if by the action, after `-` if by background work. */
   requested: string;
-  /** Whether the page has opened a window since this was last asked. */
-  opened: 'yes' | 'no';
+  /** What kind of window the page has opened since this was last asked. */
+  opened: 'page' | 'blank' | '';
   /** Who listens for keys at the event's target. */
   keys: 'self' | 'ancestor' | 'nobody';
 }

@@ -18,7 +18,8 @@ async function browserflow(name: string, argument: string, firstFreeRef: number)
   } catch (error) {
     outcome = { problem: Problem.from(error) };
   }
-  const json = JSON.stringify({ ...outcome, nextRef: nextRef(), url: location.href, title: document.title });
+  const identity = { url: location.href, title: document.title, born: performance.timeOrigin };
+  const json = JSON.stringify({ ...outcome, ...identity, nextRef: nextRef() });
   const handles = takeHandles();
   return handles.length ? [json, ...handles] : json;
 }

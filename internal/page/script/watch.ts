@@ -13,7 +13,7 @@ const answers: { [Q in Question]: (event: Event) => Answers[Q] } = {
   restless: () => (restless() ? 'yes' : 'no'),
   observing: () => (observing() ? 'yes' : 'no'),
   requested,
-  opened: () => (takeOpened() ? 'yes' : 'no'),
+  opened: takeOpened,
   keys: keyListeners,
 };
 

@@ -27,10 +27,10 @@ let toggled: { control: Element; selector: Selector } | undefined;
 /** Finds the point to use, or says `done` when no input is needed. */
 export async function aim({ selector, start, gesture, checked }: Aim): Promise<object> {
   let element = pick(selector);
-  const found = identify(element, selector);
+  const named = element;
   if (checked !== undefined) {
     const control = checkableOf(element);
-    if (isChecked(control) === checked) return (begin(start), { ...found, done: true });
+    if (isChecked(control) === checked) return (begin(start), { ...identify(named, selector), done: true });
     if (!checked && control.matches('[type=radio], [role=radio]')) {
       refuse(control, 'is a radio button. Check another one of its group instead.', true);
     }
@@ -47,7 +47,7 @@ export async function aim({ selector, start, gesture, checked }: Aim): Promise<o
     await reach(select);
     begin(start);
     chooseOption(select, [element as HTMLOptionElement]);
-    return { ...found, done: true };
+    return { ...identify(named, selector), done: true };
   }
 
   await requireStill(element);
@@ -57,7 +57,7 @@ export async function aim({ selector, start, gesture, checked }: Aim): Promise<o
   // Input over a frame goes to that frame's document, where this guard hears nothing.
   const overFrame = isFrame(elementAt(point.x, point.y) ?? element);
   if (gesture && !overFrame) guardInput(element, gesture);
-  return { ...found, ...point };
+  return { ...identify(named, selector), ...point };
 }
 
 /** Brings an element into view. Unlike aim, it does not mind what covers it. */

@@ -72,10 +72,10 @@ function noteOpening(event: Event): void {
 }
 
 /** Says once that a tab is about to open, which the browser may not have told Go yet. */
-function takeOpening(): boolean {
+function takeOpening(): string | undefined {
   const event = opening;
   opening = undefined;
-  return askWatch('opened') === 'yes' || event?.defaultPrevented === false;
+  return event?.defaultPrevented === false ? 'page' : askWatch('opened');
 }
 
 export async function workDone(budgetMs: number): Promise<void> {

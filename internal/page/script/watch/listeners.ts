@@ -6,19 +6,19 @@ const KEY_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
 
 const listensForKeys = new WeakSet<EventTarget>();
 let observes = false;
-let opened = false;
+let opened: Answers['opened'] = '';
 
 export const observing = (): boolean => observes;
 
-export function takeOpened(): boolean {
+export function takeOpened(): Answers['opened'] {
   const taken = opened;
-  opened = false;
+  opened = '';
   return taken;
 }
 
 export function watchListeners(): void {
-  wrap(window, ['open'], (proceed, [, name]) => {
-    opened ||= !['_self', '_top', '_parent'].includes(name as string);
+  wrap(window, ['open'], (proceed, [url, name]) => {
+    if (!['_self', '_top', '_parent'].includes(name as string)) opened = url && url !== 'about:blank' ? 'page' : 'blank';
     return proceed();
   });
   wrap<EventTarget>(EventTarget.prototype, ['addEventListener'], (proceed, [type], target: EventTarget | undefined) => {

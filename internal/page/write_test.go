@@ -1,0 +1,159 @@
+package page
+
+import (
+	"encoding/json/v2"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/files"
+)
+
+func TestWriteReportsWhatTheFieldHolds(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.open("act/fields.html")
+		for _, c := range []struct {
+			css, text, value string
+			warns            bool
+		}{
+			{"#plain", "Café 🎉 東京", "Café 🎉 東京", false},
+			{"#plain", "", "", false},
+			{"[for=plain]", "by its label", "by its label", false},
+			{"#area", "one\ntwo\tthree", "one\ntwo\tthree", false},
+			{"#short", "abcdef", "abc", true},
+			{"#upper", "abc", "ABC", true},
+			{"#reverted", "abc", "fixed", true},
+			{"#digits", "1a2", "12", true},
+			{"#keyed", "Ada 🎉\nL", "Ada 🎉\nL", false},
+			{"#delegated", "query", "query", false},
+			{"#number", "4.5", "4.5", false},
+			{"#email", "a@b.test", "a@b.test", false},
+			{"#date", "2031-03-09", "2031-03-09", false},
+			{"#range", "99", "10", true},
+			{"#select", "large", "Large", false},
+			{"#select", "m", "Medium", false},
+			{"#several", "A, C", "A, C", false},
+			{"#editor", "New words", "New words", false},
+			{"#modelled", "Through the model 🎉", "Through the model 🎉", false},
+			{"#host", "in a shadow", "in a shadow", false},
+			{"#floating", "under a placeholder", "under a placeholder", false},
+			{"#box", "4711", "4711", false},
+		} {
+			if got := p.write(c.css, c.text); got.Value == nil || *got.Value != c.value || (got.Warning != "") != c.warns {
+				text, _ := json.Marshal(got)
+				t.Errorf("%s: got %s, want %q", c.css, text, c.value)
+			}
+		}
+		p.holds("seen", `{"changed":"by its label","keyup":"query","model":"Through the model 🎉"}`)
+		for css, want := range map[string]string{"#email": "a@b.testx", "#editor": "New wordsx", "#keyed": "Ada 🎉\nLx"} {
+			if got := p.ok(p.Write, api.WriteArgs{Selector: *byCSS(css), Text: new("x")}); *got.Value != want {
+				t.Errorf("%s holds %q, want %q", css, *got.Value, want)
+			}
+		}
+		if got := p.write("#editor", "two\nlines"); got.Warning != "" {
+			t.Errorf("the editor holds %q", *got.Value)
+		}
+		p.mentions(p.write("#search", "owl").Changed, "Results for owl")
+	})
+}
+
+func TestWriteRefusesWhatAPersonCouldNotDo(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.open("act/fields.html")
+		for _, c := range []struct {
+			css, text string
+			code      fault.Code
+			says      string
+		}{
+			{"#readonly", "typed", fault.NotActionable, "read-only"},
+			{"#disabled", "typed", fault.NotActionable, "disabled"},
+			{"#select", "Sold out", fault.NotActionable, "disabled"},
+			{"#select", "typed", fault.NotFound, `"Medium"`},
+			{"#date", "typed", fault.InvalidArgument, "2031-03-09"},
+			{"#number", "typed", fault.InvalidArgument, "42.5"},
+			{"#tick", "typed", fault.NotActionable, "check"},
+			{"h1", "typed", fault.NotActionable, "not a field"},
+			{"#shy", "typed", fault.NotActionable, "focus"},
+		} {
+			if message := p.fails(p.Write, api.WriteArgs{Selector: *byCSS(c.css), Text: &c.text, Clear: true}, c.code, c.says); strings.Contains(message, "typed") {
+				t.Errorf("the error echoes the text: %s", message)
+			}
+		}
+		p.holds(`[...document.querySelectorAll('input')].some(input => input.value.includes('typed'))`, "false")
+	})
+}
+
+func TestFillForm(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		form := `<form action="` + p.serve("<title>Thanks</title><h1>Received</h1>") + `"><input name=user><input name=pass type=password>
+			<select name=country onchange="fetch('/reply?ms=150').then(() => city.innerHTML = '<option>Bern<option>Basel')"><option>-<option>CH</select>
+			<select name=city></select><input name=zip maxlength=4><input name=news type=checkbox><button>Send</button></form>`
+		field := func(name, text string) api.FormField {
+			return api.FormField{Selector: *byCSS("[name=" + name + "]"), Text: &text}
+		}
+		fields := []api.FormField{field("user", "ada"), field("pass", "plover"), field("country", "CH"), field("city", "Basel"),
+			field("zip", "400123"), {Selector: *byCSS("[name=news]"), Checked: new(true)}}
+		p.html(form)
+		call := p.call()
+		result, err := p.FillForm(p.ctx, call, api.FillFormArgs{Fields: fields, Click: byText("Send"), WaitTimeout: patient})
+		p.check(err)
+		p.mentions(result.URL, "?user=ada&pass=plover&country=CH&city=Basel&zip=4001&news=on")
+		p.mentions(result.Changed+result.Warning, "Received", `fields.4 holds "4001"`)
+		if result.Filled != 6 || len(call.Targets) != 7 || !call.Targets[1].Password || call.Targets[0].Password {
+			t.Errorf("%+v, with the targets %+v", result, call.Targets)
+		}
+
+		p.html(form)
+		p.fails(p.FillForm, api.FillFormArgs{Fields: slices.Insert(fields, 2, field("missing", "x"))}, fault.NotFound, "fields.2", "fields.0 to fields.1 were filled")
+		sent := p.ok(p.Write, api.WriteArgs{Selector: *byCSS("[name=pass]"), Text: new("heron"), Clear: true, Submit: true})
+		if sent.Value != nil || sent.Title != "Thanks" {
+			t.Errorf("%+v", sent)
+		}
+	})
+}
+
+func TestPressKey(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<input id=first value=words><input id=second><p id=prose>Prose</p>`)
+		p.ok(p.PressKey, api.PressKeyArgs{Key: "ctrl+A", Selector: byCSS("#first")})
+		for _, key := range []string{"Shift+x", "+", "space", "é", "Tab", "1"} {
+			p.ok(p.PressKey, api.PressKeyArgs{Key: key})
+		}
+		p.holds("[first.value, second.value]", `["X+ é","1"]`)
+		p.fails(p.PressKey, api.PressKeyArgs{Key: "Enter", Selector: byCSS("#prose")}, fault.NotActionable, "focus")
+	})
+}
+
+func TestUploadFile(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<input id=one type=file hidden><button id=pick onclick="choose()">Pick</button><button id=idle>Idle</button><p id=out></p><script>
+			const show = async ({ target }) => out.textContent = await Promise.all([...target.files].map(async f => f.name + '=' + await f.text()));
+			one.onchange = show;
+			const choose = () => Object.assign(document.createElement('input'), { type: 'file', multiple: true, onchange: show }).click()</script>`)
+		result := p.ok(p.UploadFile, api.UploadFileArgs{Selector: *byCSS("#one"), Filename: "a b.csv", Content: new("aGk=")})
+		p.mentions(result.Changed+result.Uploaded[0], "a b.csv=hi")
+
+		var uris []string
+		for _, name := range []string{"x.txt", "y.txt"} {
+			file, err := p.opts.Files.Save(files.Kept, name, strings.NewReader(name[:1]))
+			p.check(err)
+			uris = append(uris, file.URI)
+		}
+		p.mentions(p.ok(p.UploadFile, api.UploadFileArgs{Selector: *byCSS("#pick"), Files: uris}).Changed, "x.txt=x,y.txt=y")
+		p.fails(p.UploadFile, api.UploadFileArgs{Selector: *byCSS("#one"), Files: uris}, fault.InvalidArgument, "one file")
+		p.fails(p.UploadFile, api.UploadFileArgs{Selector: *byCSS("#idle"), Files: uris}, fault.NotActionable, "no file input")
+	})
+}
+
+func (p *testPage) stored(uri string) string {
+	p.t.Helper()
+	file, _, err := p.opts.Files.Open(uri)
+	p.check(err)
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	p.check(err)
+	return string(content)
+}
