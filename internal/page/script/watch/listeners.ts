@@ -18,7 +18,8 @@ export function takeOpened(): Answers['opened'] {
 
 export function watchListeners(): void {
   wrap(window, ['open'], (proceed, [url, name]) => {
-    if (!['_self', '_top', '_parent'].includes(name as string)) opened = url && url !== 'about:blank' ? 'page' : 'blank';
+    if (!['_self', '_top', '_parent'].includes(name as string))
+      opened = url && url !== 'about:blank' ? 'page' : 'blank';
     return proceed();
   });
   wrap<EventTarget>(EventTarget.prototype, ['addEventListener'], (proceed, [type], target: EventTarget | undefined) => {
