@@ -130,14 +130,9 @@ func level(field *slog.Level) value {
 
 func prefix(field *string) value {
 	return single(field, "a path of letters, digits, dots, dashes and underscores, such as /browserflow", func(text string) (string, bool) {
-		var clean string
-		for part := range strings.FieldsFuncSeq(text, func(letter rune) bool { return letter == '/' }) {
-			if url.QueryEscape(part) != part || strings.Trim(part, ".") == "" {
-				return "", false
-			}
-			clean += "/" + part
-		}
-		return clean, true
+		parts := strings.FieldsFunc(text, func(letter rune) bool { return letter == '/' })
+		odd := slices.ContainsFunc(parts, func(part string) bool { return url.QueryEscape(part) != part || strings.Trim(part, ".") == "" })
+		return strings.TrimSuffix("/"+strings.Join(parts, "/"), "/"), !odd
 	}).shownAs(func() string { return "/" + strings.TrimPrefix(*field, "/") })
 }
 

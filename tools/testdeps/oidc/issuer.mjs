@@ -46,14 +46,19 @@ async function signIn(request, response) {
   const { params } = await provider.interactionDetails(request, response);
   if (request.method === 'GET') {
     response.setHeader('content-type', 'text/html');
-    response.end('<title>Issuer</title><form method=post><label>Login <input name=login></label><button>Sign in</button></form>');
+    response.end(
+      '<title>Issuer</title><form method=post><label>Login <input name=login></label><button>Sign in</button></form>',
+    );
     return;
   }
   const accountId = new URLSearchParams(await text(request)).get('login');
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);
   grant.addResourceScope(params.resource, 'browserflow');
-  await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+  await provider.interactionFinished(request, response, {
+    login: { accountId },
+    consent: { grantId: await grant.save() },
+  });
 }
 
 async function issue(query, response) {
