@@ -30,6 +30,7 @@ func TestExtractFormats(t *testing.T) {
 			{css: "article", format: "markdown", want: "# Compost\n\nTurn it **often**, and see [the tools](" + p.site + "/read/tools.html).\n\n" +
 				"- Leaves\n- Peel\n\n| Week | Heat |\n|---|---|\n| 1 | 60 |\n\n```\na  b\n c\n```\n\nNote: Slotted"},
 			{css: "tr + tr", format: "markdown", want: "| 1 | 60 |\n|---|---|"},
+			{css: "nav", format: "markdown", want: "[Issues 2](" + p.site + "/issues) [Feed](" + p.site + "/feed)"},
 			{css: "side-note", format: "html", want: "<side-note><div>Note: <slot>Slotted</slot></div></side-note>"},
 			{css: "p[hidden]", want: "unseen"},
 			{css: "#town", want: "Oslo"},

@@ -111,6 +111,12 @@ func TestOutlineOfOddPages(t *testing.T) {
 				"a password inside a name", `<label><input type=checkbox> Use <input type=password value=walrus aria-label=Key></label>`,
 				"@ checkbox \"Use •••\"\n@ textbox \"Key\" value=•••",
 			},
+			{
+				"cells with an icon or two parts", `<table><tr><td><a href=#>Ada</a> admin<td><i class="fa fa-check" aria-hidden=true></i><td>7</table>`,
+				`@ link "Ada", admin | (check) | 7`,
+			},
+			{"a heading's bar", `<h2>Users <button>Add</button></h2>`, "heading \"Users\"\n @ button \"Add\""},
+			{"a clickable list", `<ul style="cursor:pointer"><li>Red<li>Blue</ul>`, "@ clickable \"Red\"\n@ clickable \"Blue\""},
 			{"a layout table", `<table><tr><td><table><tr><td>a<td>b</table><td>Side</table>`, "a | b\nSide"},
 		} {
 			p.html(each.html)

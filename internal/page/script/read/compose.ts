@@ -1,7 +1,8 @@
 // The lines of elements that rework their content: controls, labels, headings, clickable areas and table rows.
 
+import { isBlock, type Part } from './blocks.ts';
 import { worksByLabel } from './labels.ts';
-import { CELL_SEPARATOR, controlLine, labelLine, type Line, textLine, wordingOf } from './lines.ts';
+import { CELL_SEPARATOR, controlLine, iconIn, labelLine, type Line, textLine, wordingOf } from './lines.ts';
 import { nameOf } from './names.ts';
 import { roleOf } from './roles.ts';
 import { squeeze } from './strings.ts';
@@ -38,7 +39,11 @@ export function headingLines(heading: Element, clickable: boolean, content: Line
   const [only] = controls;
   if (only?.name === name && controls.length === 1) return [{ ...only, rest: `${only.rest} heading` }];
   if (!name) return controls;
-  return [clickable ? controlLine(heading, 'heading', name) : labelLine('heading', name), ...controls.map(indent)];
+  // A heading's bar often ends in buttons, which have lines of their own.
+  const [first] = content;
+  const leads = first && !first.element && content.length === controls.length + 1 && name.startsWith(first.name);
+  const title = leads ? first.name : name;
+  return [clickable ? controlLine(heading, 'heading', title) : labelLine('heading', title), ...controls.map(indent)];
 }
 
 /** A clickable area is named by its text, or by the first line of a longer content. */
@@ -55,6 +60,12 @@ export function clickableLines(area: Element, role: string, content: Line[]): Li
   return [controlLine(area, role, name), ...others.map(indent)];
 }
 
+/** A cell that holds only an icon, such as a tick, says which. */
+export function cellLines(cell: Part, content: Line[]): Line[] {
+  const icon = !content.length && isBlock(cell) && iconIn(cell.source);
+  return icon ? [textLine(`(${icon})`)] : content;
+}
+
 /** A row's cells run along one line. Each control starts a new one, so that every ref begins a line. */
 export function rowLines(row: Element, clickable: boolean, cells: Line[][]): Line[] {
   const lines: Line[] = [];
@@ -66,8 +77,7 @@ export function rowLines(row: Element, clickable: boolean, cells: Line[][]): Lin
       const text = line.role ? wordingOf(line) : line.name + line.rest;
       if (line.element || (line.role && line.name && !last)) lines.push({ ...line, depth: 0 });
       else if (!last) lines.push(textLine(gap.trimStart() + text));
-      else if (last.role) last.rest += (gap || (last.rest.includes(CELL_SEPARATOR) ? ' ' : CELL_SEPARATOR)) + text;
-      else last.name += (gap || ' ') + text;
+      else last[last.role ? 'rest' : 'name'] += (gap || ', ') + text;
       gap = '';
     }
   }

@@ -1,6 +1,7 @@
 // HTML of the flat tree, without the values of concealed fields.
 
 import { CONCEALED, isConcealed } from './conceal.ts';
+import { nameOf } from './names.ts';
 import { FRAME_MARK, verbatim } from './strings.ts';
 import { flowsInline } from './text.ts';
 import { childrenOf, drawnChildrenOf, isElement, isFrame, isSource, isTag, isText } from './tree.ts';
@@ -66,9 +67,7 @@ export function proseOf(element: Element, frames: Element[], withHidden = !isVis
     })
     .join('');
   const attributes = PROSE_ATTRIBUTES.map((name): [string, string | null] => [name, element.getAttribute(name)]);
-  if (isTag(element, 'a') && element.href && element.protocol !== 'javascript:')
-    attributes.push(['href', element.href]);
-  else if (isTag(element, 'a')) return content;
+  if (isTag(element, 'a')) return linkOf(element, content);
   if (isTag(element, 'img')) {
     if (!element.src.startsWith('http')) return escapeText(element.alt);
     attributes.push(['src', element.src]);
@@ -77,4 +76,12 @@ export function proseOf(element: Element, frames: Element[], withHidden = !isVis
   if (!isPlain) return tagged(verbatim(element.localName), attributes, content);
   if (!flowsInline(style.display)) return tagged('div', [], content);
   return style.display.startsWith('inline-') ? ` ${content} ` : content;
+}
+
+/** A Markdown link is one line, and needs a text. */
+function linkOf(link: HTMLAnchorElement, content: string): string {
+  if (!link.href || link.protocol === 'javascript:') return content;
+  const line = content.replace(/<\/?(div|p)\b[^>]*>/g, ' ');
+  const face = line.trim() ? line : escapeText(nameOf(link));
+  return face && tagged('a', [['href', link.href]], face);
 }

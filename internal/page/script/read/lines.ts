@@ -36,15 +36,22 @@ export function controlLine(element: Element, role: string, name = nameOf(elemen
 
 const ICON_CLASS = /.*(?:icon|\b(?:bi|fa|lucide|mdi))-([a-z][\w-]*)/;
 
+/** The name in the class of the icon that the element is or shows. */
+export function iconIn(element: Element): string | undefined {
+  const icon = element.querySelector('svg[class], i[class], [class*=icon]') ?? element;
+  const shown = icon.checkVisibility({ visibilityProperty: true });
+  return shown ? icon.getAttribute('class')?.match(ICON_CLASS)?.[1] : undefined;
+}
+
 /** Whatever in the markup tells one nameless control from another. */
 function hintFor(element: Element, role: string): string {
-  const pictured = VALUED.has(role) ? null : (element.querySelector('svg[class], i[class], [class*=icon]') ?? element);
+  const isField = VALUED.has(role);
   const hints = {
     href: element.getAttribute('href'),
-    icon: pictured?.getAttribute('class')?.match(ICON_CLASS)?.[1],
+    icon: isField ? null : iconIn(element),
     field: element.getAttribute('name'),
     id: element.getAttribute('data-testid') ?? element.getAttribute('id'),
-    class: pictured && element.getAttribute('class'),
+    class: isField ? null : element.getAttribute('class'),
   };
   for (const [kind, value] of Object.entries(hints)) {
     const hint = shorten(tidy(value ?? ''), HINT_LENGTH);

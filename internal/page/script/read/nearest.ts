@@ -29,8 +29,8 @@ function markupOf(element: Element): string {
 export function describeInPlace(element: Element): string {
   const own = textOf(element).length;
   const around = closest(parentOf(element), (each) => each.textContent.trim().length > own + 1);
-  if (!around || around.textContent.length > 20 * LENGTH) return describe(element);
-  return `${describe(element)} in ${quote(shorten(tidy(textOf(around)), LENGTH))}`;
+  const context = around && around.textContent.length <= 20 * LENGTH && tidy(textOf(around));
+  return describe(element) + (context ? ` in ${quote(shorten(context, LENGTH))}` : '');
 }
 
 /** The outline lines most like what the selector asks for, best first. */

@@ -1,7 +1,7 @@
 // Reads the flat tree into blocks of lines.
 
 import { type Block, isBlock, type Part, place } from './blocks.ts';
-import { clickableLines, controlLines, headingLines, labelLines, rowLines } from './compose.ts';
+import { cellLines, clickableLines, controlLines, headingLines, labelLines, rowLines } from './compose.ts';
 import { isConcealed } from './conceal.ts';
 import { controlLine, labelLine, type Line, textLine } from './lines.ts';
 import { nameOf } from './names.ts';
@@ -135,7 +135,7 @@ export function read(root: Element, memory?: Memory): Block {
       block.parts = rowLines(
         element,
         clickable,
-        block.parts.map((cell) => dissolve([cell])),
+        block.parts.map((cell) => cellLines(cell, dissolve([cell]))),
       );
     } else if (SECTIONS.has(role) || GROUPS.has(role)) {
       block.head = headOf(block, role, clickable);
