@@ -35,7 +35,7 @@ func TestExtractFormats(t *testing.T) {
 			{css: "p[hidden]", want: "unseen"},
 			{css: "#town", want: "Oslo"},
 			{css: "#town", attribute: "value", want: "Oslo"},
-			{css: "a", attribute: "href", want: p.site + "/read/tools.html"},
+			{css: "p a", attribute: "href", want: p.site + "/read/tools.html"},
 			{css: "meta[name=author]", attribute: "content", want: "Mira"},
 			{css: "#pass", want: "•••"},
 			{css: "#pass", attribute: "VALUE", want: "•••"},
@@ -87,5 +87,21 @@ func TestExtractJoinsFrames(t *testing.T) {
 			}
 		}
 		p.wantItems(api.ExtractArgs{Selector: byCSS("#before")}, "Top start", "Middle start")
+	})
+}
+
+func TestReadingKeepsASecret(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<input aria-label=Key oninput="this.setAttribute('value', this.value); echo.textContent = (this.value + '\n').repeat(40)"><p id=echo></p><p>End</p>`)
+		p.ok(p.Write, api.WriteArgs{Selector: *byCSS("input"), Secret: &api.SecretRef{Name: "bank", Key: "password"}, WaitTimeout: patient})
+		p.wantLines("the field", p.outline(api.OutlineArgs{Interactive: true}).Outline, `@ textbox "Key" value=•••`)
+		field := p.extract(api.ExtractArgs{Selector: byCSS("input"), Format: "html"})
+		if shown := field + p.extract(api.ExtractArgs{Format: "markdown"}); strings.Contains(shown, "heron") {
+			t.Errorf("the secret shows in\n%s", shown)
+		}
+		// The echo fills 400 characters only until it is masked.
+		if start := p.outline(api.OutlineArgs{MaxChars: 400}).Outline; len([]rune(p.mask(start))) <= 400 && !strings.HasSuffix(start, "End") {
+			t.Errorf("the outline stops short:\n%s", p.mask(start))
+		}
 	})
 }
