@@ -38,7 +38,7 @@ func TestOnAGrid(t *testing.T) {
 			second := newHost(t, opts, secrets)
 			second.Start()
 			eventually(t, "the session to be picked up", func() bool { return second.Live() == 1 && len(second.current().Tabs) == 1 })
-			read := must(second.use("extract", false, caps.Page.Extract, api.ExtractArgs{Selector: &api.Selector{Ref: ref}}))
+			read := must(second.use("extract", false, caps.Page.Extract, api.ExtractArgs{Selector: &api.Selector{Ref: ref}, Format: "text"}))
 			if now := second.current(); *read.Text != "Buy" || read.Reopened != nil || now.GridTimeout != 300 || !now.Capturing {
 				t.Errorf("read %+v in %+v", read, now)
 			}

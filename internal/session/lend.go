@@ -67,10 +67,10 @@ func (s *seat) attempt(ctx context.Context, call *caps.Call, opens bool, do work
 		if fault.From(err).Retryable || k.conn.FramesRead() == heard {
 			return nil, errUntouched
 		}
-		s.remember(ctx, k)
+		s.remember(k)
 		return nil, errLost.Because(err)
 	}
-	defer s.remember(ctx, k)
+	defer s.remember(k)
 	if ctx.Err() != nil && err != nil {
 		k.tap.Abandon() // Nobody hears this answer, so the news waits for the next.
 		return nil, err

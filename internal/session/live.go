@@ -109,7 +109,7 @@ func (l *live) attach(ctx context.Context, conn *bidi.Conn, settings api.Session
 		Kind: l.kind, Width: settings.Width, Height: settings.Height,
 		Locale: settings.Locale, Timezone: settings.Timezone, UserAgent: settings.UserAgent,
 		PageLoadTimeout: duration(settings.PageLoadTimeout), ScriptTimeout: duration(settings.ScriptTimeout),
-		Memory: memory, Transfer: l.browser, Files: s.opts.Files(s.name), Secrets: s.opts.Secrets(s.name),
+		Memory: memory, Transfer: l.browser, Files: s.opts.Files(s.name), Secrets: notedSecrets{s.opts.Secrets(s.name), s},
 	}
 	if l.captures {
 		options.Errors = func() (string, bool) { return made.tap.FirstError() }

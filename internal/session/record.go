@@ -105,7 +105,7 @@ func (s *seat) changed(within time.Duration) {
 	}
 	if due := time.Now().Add(within); s.saveTimer == nil || due.Before(s.saveDue) {
 		s.cancelSave()
-		s.saveTimer, s.saveDue = time.AfterFunc(within, s.saveBehind), due
+		s.saveTimer, s.saveDue = time.AfterFunc(within, s.saveOrRetry), due
 	}
 }
 
@@ -117,7 +117,7 @@ func (s *seat) cancelSave() {
 	}
 }
 
-func (s *seat) saveBehind() {
+func (s *seat) saveOrRetry() {
 	ctx, cancel := context.WithTimeout(s.life, saveTimeout)
 	defer cancel()
 	_ = s.Flush(ctx, s.name) // save logs a failure, and tries again.

@@ -27,7 +27,7 @@ func (s *seat) saveSiteData(ctx context.Context, k *link) (caps.Reported, error)
 	if state.Dialog {
 		return nil, fault.New(fault.DialogOpen, "A dialog is open, so the page's storage cannot be read. Answer it with the dialog tool first.")
 	}
-	s.remember(ctx, k)
+	s.remember(k)
 	record := s.snapshot()
 	here, _ := visitOf(state, s.opts.Secrets(s.name).Mask)
 	snapshot, err := sitedata.Read(ctx, sitedata.Source{

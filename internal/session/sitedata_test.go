@@ -11,6 +11,7 @@ import (
 	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/sitedata"
+	"github.com/browserflow/browserflow/internal/workspace"
 )
 
 func setting(cookies ...string) string { return "/?" + url.Values{"set": cookies}.Encode() }
@@ -119,4 +120,25 @@ func TestASaveReplacesOnlyWhatItsBrowserKnows(t *testing.T) {
 	must(h.script(`setTimeout(() => alert('Wait'))`))
 	_, err = h.SaveSiteData(t.Context(), h.call("save_site_data"), api.SaveSiteDataArgs{})
 	h.wantFault(err, fault.DialogOpen)
+}
+
+func TestWhatCannotBeRestoredIsNamedAndTheRestIs(t *testing.T) {
+	eachBrowser(t, func(h *host) {
+		site, tooMuch := newSite(h.T), map[string]string{"big": strings.Repeat("x", 6<<20)}
+		check(h.opts.Store.UpdateSiteData(h.Context(), "a", func(data *workspace.SiteData) {
+			data.Cookies = []api.Cookie{
+				{Name: "old", Value: "1", Domain: "127.0.0.1", Path: "/", Expiry: 1},
+				{Name: "sid", Value: "1", Domain: "127.0.0.1", Path: "/"},
+			}
+			data.Storage = []api.OriginStorage{
+				{Origin: site.other, LocalStorage: tooMuch, SessionStorage: tooMuch},
+				{Origin: site.home, LocalStorage: map[string]string{"token": "1"}},
+			}
+		}))
+		if opened := h.open(api.OpenSessionArgs{}); opened.URL != blank || !strings.Contains(opened.Warning, site.other+": its storage could not be written") {
+			h.Errorf("opened %+v", opened)
+		}
+		h.navigate(site.home)
+		h.expect(`return [document.cookie, localStorage.token]`, `["sid=1","1"]`)
+	})
 }

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"regexp"
@@ -22,18 +21,16 @@ const (
 )
 
 // remember notes where a call left the browser, for the history and for a reopen.
-func (s *seat) remember(ctx context.Context, k *link) {
-	secrets, state, before := s.opts.Secrets(s.name), k.page.State(), s.snapshot()
-	visit, isPage := visitOf(state, secrets.Mask)
-	used, memory := secrets.Used(), encodeMemory(k.page.Memory())
-	moved := isPage && visit.URL != before.URL
+func (s *seat) remember(k *link) {
+	visit, isPage := visitOf(k.page.State(), s.opts.Secrets(s.name).Mask)
+	memory := encodeMemory(k.page.Memory())
 
 	within := atLeisure
-	if moved {
+	if isPage && visit.URL != s.snapshot().URL {
 		within = soon
 	}
 	s.change(within, func(record *workspace.Record) {
-		record.UsedAt, record.Memory, record.Secrets = visit.At, memory, used
+		record.UsedAt, record.Memory = visit.At, memory
 		if isPage {
 			record.URL, record.Title = visit.URL, visit.Title
 		}
@@ -42,10 +39,6 @@ func (s *seat) remember(ctx context.Context, k *link) {
 			noteOrigin(record, visit.Origin)
 		}
 	})
-	// Whoever takes over the page must know to mask what is now on it.
-	if s.sessionsOutliveUs() && !slices.Equal(used, before.Secrets) {
-		_ = s.save(context.WithoutCancel(ctx)) // It tries again by itself.
-	}
 }
 
 func noteOrigin(record *workspace.Record, origin string) {

@@ -22,13 +22,14 @@ func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (ski
 	fill := func(into tab, all []api.OriginStorage, afterEach func(context.Context) error) error {
 		return into.standingIn(ctx, func() error {
 			for _, storage := range all {
-				if _, err := into.exchangeAt(ctx, storage); err != nil {
-					if !onlyThisOrigin(ctx, err) {
-						return err
-					}
+				_, err := into.exchangeAt(ctx, storage)
+				if err == nil {
+					err = afterEach(ctx)
+				} else if onlyThisOrigin(ctx, err) {
 					skipped = append(skipped, storage.Origin+": its storage could not be written")
+					err = into.visit(ctx, blank)
 				}
-				if err := afterEach(ctx); err != nil {
+				if err != nil {
 					return err
 				}
 			}

@@ -16,6 +16,7 @@ import (
 const (
 	// standInPath is where a tab goes to reach an origin's storage. We answer for the site, which is never asked.
 	standInPath = "/__browserflow__"
+	blank       = "about:blank"
 	originWait  = 10 * time.Second
 	undoWait    = 5 * time.Second
 )
@@ -96,12 +97,15 @@ func (t tab) answer(event bidi.Event) {
 
 func text(value string) map[string]string { return map[string]string{"type": "string", "value": value} }
 
+func (t tab) visit(ctx context.Context, url string) error {
+	return t.conn.Do(ctx, "browsingContext.navigate", map[string]any{"context": t.id, "url": url, "wait": "complete"})
+}
+
 // exchangeAt goes to an origin and exchanges storage there. It must run within standingIn.
 func (t tab) exchangeAt(ctx context.Context, given api.OriginStorage) (api.OriginStorage, error) {
 	ctx, stop := context.WithTimeout(ctx, originWait)
 	defer stop()
-	err := t.conn.Do(ctx, "browsingContext.navigate", map[string]any{"context": t.id, "url": given.Origin + standInPath, "wait": "complete"})
-	if err != nil {
+	if err := t.visit(ctx, given.Origin+standInPath); err != nil {
 		return api.OriginStorage{}, err
 	}
 	return t.exchange(ctx, given)
@@ -129,7 +133,7 @@ func (t tab) leave(ctx context.Context) error {
 	blank, arrived := context.WithCancel(context.Background())
 	defer arrived()
 	defer t.conn.Listen("site data", []string{"browsingContext.load"}, func(event bidi.Event) {
-		if page, _ := event.Decode[map[string]any](); page["context"] == t.id && page["url"] == "about:blank" {
+		if page, _ := event.Decode[map[string]any](); page["context"] == t.id && page["url"] == blank {
 			arrived()
 		}
 	}).Stop()
