@@ -94,7 +94,7 @@ func (s *shelved) List(ctx context.Context) ([]Record, error) {
 	err := s.eachRecord(ctx, func(record Record) {
 		if !s.expired(record) {
 			records = append(records, record)
-		} else if record.Owner != "" {
+		} else if claimed(record) {
 			records = append(records, ownership(record))
 		}
 	})
@@ -190,6 +190,8 @@ func (s *shelved) expired(record Record) bool {
 	return s.ttl > 0 && !record.UsedAt.IsZero() && time.Since(record.UsedAt) > s.ttl
 }
 
+func claimed(r Record) bool { return r.Owner != "" || r.OwnerName != "" }
+
 // ownership is what remains of an expired record.
 func ownership(r Record) Record {
 	return Record{Name: r.Name, Owner: r.Owner, OwnerName: r.OwnerName, TeamRoles: r.TeamRoles, CreatedAt: r.CreatedAt}
@@ -217,7 +219,7 @@ func (s *shelved) expire(ctx context.Context, name string) (Record, error) {
 		if _, err := s.DeleteSiteData(ctx, name); err != nil {
 			return nil, err
 		}
-		if remains = nil; record.Owner != "" {
+		if remains = nil; claimed(record) {
 			remains, err = encode(ownership(record))
 		}
 		return remains, err

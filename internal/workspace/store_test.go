@@ -225,6 +225,18 @@ func TestExpiryTakesAllButTheOwnership(t *testing.T) {
 	})
 }
 
+func TestTheAdminsClaimOutlastsExpiry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := NewMemory(Options{TTL: time.Minute})
+		defer store.Close()
+		must(store.Create(t.Context(), Record{Name: "a", OwnerName: "admin"}))
+		time.Sleep(time.Hour)
+		if record := must(store.Create(t.Context(), Record{Name: "a", Owner: "usurper"})); record.Owner != "" || record.OwnerName != "admin" {
+			t.Errorf("the record is %+v", record)
+		}
+	})
+}
+
 func TestExpiredLoginsAreRemovedThoughNobodyAsks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := NewMemory(Options{TTL: time.Minute}).(*shelved)
