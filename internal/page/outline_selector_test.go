@@ -12,7 +12,7 @@ const selectorPage = `
 <button id=draft>Save draft</button><button id=save> SAVE </button><button hidden>Send</button><button id=send>Send now</button>
 <button id=icon><span><b>Hel</b>p</span></button><input id=go type=submit value=Go>
 <p id=total>Total <b id=due>due today</b></p><span id=label hidden>Volume</span><input id=volume type=range aria-labelledby=label>
-<div id=tile style="cursor:pointer">Open tile</div><div aria-hidden=true><a href=#>Top</a></div><a id=top href=#>Top</a>
+<div id=tile style="cursor:pointer"><img alt=Open src="data:,"> tile</div><div aria-hidden=true><a href=#>Top</a></div><a id=top href=#>Top</a>
 <x-box class=box>Slotted</x-box>
 <script>document.querySelector('x-box').attachShadow({mode: 'open'}).innerHTML = '<p><button id=inner title="a > b"><slot></slot></button></p>'</script>`
 

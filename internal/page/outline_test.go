@@ -117,6 +117,7 @@ func TestOutlineOfOddPages(t *testing.T) {
 			},
 			{"a heading's bar", `<h2>Users <button>Add</button></h2>`, "heading \"Users\"\n @ button \"Add\""},
 			{"a clickable list", `<ul style="cursor:pointer"><li>Red<li>Blue</ul>`, "@ clickable \"Red\"\n@ clickable \"Blue\""},
+			{"a drawing", `<svg><rect width=9 height=9 onclick=""><title>Seat 4</title></rect><text y=30>Hall</text></svg>`, "@ clickable \"Seat 4\"\nHall"},
 			{"a layout table", `<table><tr><td><table><tr><td>a<td>b</table><td>Side</table>`, "a | b\nSide"},
 		} {
 			p.html(each.html)

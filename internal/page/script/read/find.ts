@@ -79,10 +79,12 @@ export function withRole(role: string): Element[] {
 const invitesClick = (element: Element): boolean =>
   isClickable(element, hasPointer(element), hasPointer(parentOf(element)));
 
-/** The accessible name or, for a clickable element that has none, its text. */
+/** The accessible name or, where the outline shows an element without one by its content, that content. */
 export function shownName(element: Element): string {
   const role = roleOf(element);
-  return nameOf(element, role) || (isNamedByText(role) ? textOf(element) : '');
+  const name = nameOf(element, role);
+  if (name || !isNamedByText(role)) return name;
+  return invitesClick(element) ? nameOf(element, 'button') : textOf(element);
 }
 
 const isNamedByText = (role: string): boolean =>

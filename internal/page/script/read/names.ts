@@ -9,10 +9,11 @@ import { childrenOf, isElement, isOpaque, isSource, isTag, isText, referencedBy 
 
 const NAMED_BY_CONTENT = PRESSABLE.union(CELLS).union(new Set(['heading', 'row', 'tooltip']));
 
+const SVG = 'http://www.w3.org/2000/svg';
+
 const CAPTIONS = new Map([
   ['fieldset', 'legend'],
   ['figure', 'figcaption'],
-  ['svg', 'title'],
   ['table', 'caption'],
 ]);
 
@@ -85,10 +86,10 @@ function nativeName(element: Element, walk: Walk): string | null | undefined {
   const tag = element.localName;
   if (tag === 'img' || tag === 'area') return element.getAttribute('alt');
   if (tag === 'optgroup' || tag === 'option') return element.getAttribute('label');
-  const captionTag = CAPTIONS.get(tag);
+  const captionTag = element.namespaceURI === SVG ? 'title' : CAPTIONS.get(tag);
   const caption = captionTag && [...element.children].find(({ localName }) => localName === captionTag);
   if (!caption) return undefined;
-  return tag === 'svg' ? caption.textContent : joinLabels([caption], walk);
+  return captionTag === 'title' ? caption.textContent : joinLabels([caption], walk);
 }
 
 function inputName(input: HTMLInputElement): string | undefined {

@@ -176,7 +176,8 @@ function isRunningText(element: Element, { role, clickable, display }: Look, par
   return !role || role === 'code' || role === 'status';
 }
 
-const isMereDrawing = (image: Element): boolean => !image.querySelector('text, a, foreignObject, [role], [tabindex]');
+const isMereDrawing = (image: Element): boolean =>
+  !image.querySelector('text, a, foreignObject, [role], [tabindex], [onclick], [style*=cursor]');
 
 function hasOwnContent(control: Element, role: string): boolean {
   if (VALUED.has(role)) return role === 'combobox' && !!control.querySelector('input, [role]');
