@@ -102,11 +102,8 @@ func (t *turn) scriptHolds(ctx context.Context, args api.AssertArgs) condition {
 		if err := t.admitScript(ctx, t.top); err != nil {
 			return "", err
 		}
-		if err := t.tell(ctx, t.top.id, "noteScript", object{}); err != nil {
-			return "", err
-		}
 		t.acted = true
-		text, err := t.runScript(ctx, t.top, args.Script, args.Args, valueLength, t.opts.ScriptTimeout)
+		text, err := t.runScript(ctx, t.top, nil, job{args.Script, args.Args, valueLength})
 		// What the script reads may not be there yet.
 		if coded, ok := errors.AsType[*fault.Error](err); ok && coded.Code == fault.ScriptError && strings.HasPrefix(coded.Message, scriptThrew) {
 			return coded.Message, nil

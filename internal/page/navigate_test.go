@@ -31,12 +31,13 @@ func TestNavigation(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
 		end := p.serve(`<title>End</title><script>fetch('/reply?ms=50').then(() => document.body.append('Arrived'))</script><body>`)
 		hop := p.serve(`<script>location.replace('` + p.otherSite + end + `')</script>`)
-		start := p.serve(`<title>Start</title><a id=link href="` + end + `">Link</a> <a id=hop href="` + hop + `">Hop</a>
+		refresh := p.serve(`<meta http-equiv=refresh content="0; url=` + end + `">`)
+		start := p.serve(`<title>Start</title><a id=refresh href="` + refresh + `">Refresh</a><a id=link href="` + end + `">Link</a> <a id=hop href="` + hop + `">Hop</a>
 			<button id=later onclick="fetch('/reply?ms=30').then(() => setTimeout(() => location = '` + end + `', 30))">Later</button>
 			<form action="` + end + `" method=post><button id=post>Post</button></form>
 			<a id=empty href="/reply?status=204">Empty</a> <a id=jump href="#part">Jump</a> <a id=lost href="/reply?status=404&type=text/html&body=Lost">Lost</a>`)
 		for range testbed.Repeats(1, 200) {
-			for _, css := range []string{"#link", "#hop", "#later", "#post"} {
+			for _, css := range []string{"#link", "#hop", "#refresh", "#later", "#post"} {
 				p.open(start)
 				if got := p.click(css); got.Title != "End" || got.Changed != "Arrived" || got.Settled != nil {
 					t.Errorf("%s: %+v", css, got)

@@ -23,8 +23,10 @@ var callerScript string
 
 const (
 	// wrapper hands a caller's script to script/caller.ts, and leaves no name but args in its scope.
-	wrapper = "function () { const args = %s; return (job => ((%s)(), job.result))({args, limit: %d, script: async function () {\n%s\n}}) }"
+	wrapper = "function () { const args = %s; return (job => ((%s)(), job.result))({args, limit: %d, start: %q, script: async function () {\n%s\n}}) }"
 
+	// unheard is the wrapper's answer when the library did not hear of the script, which then did not run.
+	unheard     = "?"
 	scriptThrew = "The script threw"
 
 	mostResultChars = 1_000_000
@@ -55,12 +57,9 @@ func (b *Browser) ExecuteScript(ctx context.Context, call *caps.Call, args api.E
 		if err != nil {
 			return err
 		}
-		if err := t.despiteNavigation(ctx, func() error { return b.tell(ctx, f.id, "beginScript", start) }); err != nil {
-			return err
-		}
 		t.began(f)
 		t.finished = true
-		text, err := b.runScript(ctx, f, args.Script, args.Args, limit, b.opts.ScriptTimeout)
+		text, err := b.runScript(ctx, f, start, job{args.Script, args.Args, limit})
 		switch {
 		case errors.Is(err, errGone):
 			t.warn("The page navigated before the script had returned.")
@@ -103,9 +102,33 @@ func (b *Browser) admitScript(ctx context.Context, f *frame) error {
 	return b.tell(ctx, f.top.id, "noteScript", object{"origin": origin})
 }
 
-// runScript returns the script's result as JSON text, which is empty for undefined and may run past limit.
-func (b *Browser) runScript(ctx context.Context, f *frame, script string, args []any, limit int, timeout time.Duration) (string, error) {
-	literal, err := json.Marshal(args, lenient)
+// job is a caller's script, and the most characters wanted of its result.
+type job struct {
+	script string
+	args   []any
+	limit  int
+}
+
+// runScript returns the script's result as JSON text, which is empty for undefined and may run past the limit.
+func (b *Browser) runScript(ctx context.Context, f *frame, start *start, j job) (string, error) {
+	announcement, err := json.Marshal(start)
+	if err != nil {
+		return "", err
+	}
+	text, err := b.runAnnounced(ctx, f, string(announcement), j)
+	if text != unheard {
+		return text, err
+	}
+	// The document lacks the library, or the page has cut the wrapper off from it.
+	if err := errors.Join(b.tell(ctx, f.id, "noteScript", object{}), b.tell(ctx, f.id, "begin", start)); err != nil {
+		return "", err
+	}
+	return b.runAnnounced(ctx, f, "", j)
+}
+
+func (b *Browser) runAnnounced(ctx context.Context, f *frame, announcement string, j job) (string, error) {
+	timeout := b.opts.ScriptTimeout
+	literal, err := json.Marshal(j.args, lenient)
 	if err != nil {
 		return "", err
 	}
@@ -117,7 +140,7 @@ func (b *Browser) runScript(ctx context.Context, f *frame, script string, args [
 		return nil
 	})
 	defer stop()
-	pending := b.callFunction(ctx, object{"context": f.id}, fmt.Sprintf(wrapper, literal, callerScript, limit+maskingSlack, script))
+	pending := b.callFunction(ctx, object{"context": f.id}, fmt.Sprintf(wrapper, literal, callerScript, j.limit+maskingSlack, announcement, j.script))
 	answer, err := b.reply[evaluation](ctx, f.id, timeout, pending)
 	refusal, refused := errors.AsType[*bidi.Error](err)
 	switch {

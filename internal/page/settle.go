@@ -48,7 +48,7 @@ type outcome struct {
 	changes
 	Verdict   verdict   `json:"verdict"`
 	Leaving   bool      `json:"leaving"`
-	Opening   string      `json:"opening"`
+	Opening   string    `json:"opening"`
 	Busy      bool      `json:"busy"`
 	Requested string    `json:"requested"`
 	Readings  []reading `json:"readings"`
@@ -79,7 +79,7 @@ func (t *turn) startOver(ctx context.Context, except *frame) error {
 		}
 		_, err := t.answer[struct{}](ctx, t.post(ctx, f.id, "begin", t.mark(f)), t.patienceWith(f))
 		if errors.Is(err, errSilent) && f != t.top {
-			delete(t.begun, f)
+			t.silent = append(t.silent, f)
 		} else if err != nil && !errors.Is(err, errGone) {
 			return err
 		}
@@ -125,7 +125,7 @@ func (t *turn) begin(ctx context.Context, f *frame) error {
 
 // followed lists the frames in which an action's effects are looked for.
 func (t *turn) followed() []*frame {
-	frames := t.locked(t.top.tree)
+	frames := slices.DeleteFunc(t.locked(t.top.tree), func(f *frame) bool { return slices.Contains(t.silent, f) })
 	return frames[:min(len(frames), mostFrames)]
 }
 
@@ -245,7 +245,7 @@ func (s *settling) visit(ctx context.Context, f *frame) error {
 		}
 		if seen.Leaving {
 			_, err = s.await(ctx, time.Now().Add(noticePatience), func() bool {
-				return f.gone || f.navigations != s.begun[f].navigations || s.downloads.begun > s.downloads.awaited
+				return f.gone || f.navigations != before.navigations || f.navigating || s.downloads.begun > s.downloads.awaited
 			})
 		} else if s.progressOf(f) == before {
 			err = s.rest(ctx, pace)

@@ -3,8 +3,10 @@ package page
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/internal/testbed"
@@ -26,6 +28,13 @@ func TestActionWaitsForTheWorkThatItStarted(t *testing.T) {
 
 func TestBackgroundWorkDoesNotHoldAnAction(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.mux.HandleFunc("/ticks", func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			for ticks := time.Tick(200 * time.Millisecond); r.Context().Err() == nil; <-ticks {
+				fmt.Fprint(w, "data: tick\n\n")
+				http.NewResponseController(w).Flush()
+			}
+		})
 		if loaded := p.open("act/pollers.html"); loaded.Settled != nil {
 			t.Errorf("polls held the load: %+v", loaded)
 		}

@@ -31,6 +31,8 @@ type turn struct {
 	target *frame
 	// begun holds the frames that know of the action, with what each had been through by then.
 	begun map[*frame]progress
+	// silent frames have not answered during this call, and are not asked again.
+	silent []*frame
 }
 
 type progress struct{ document, navigations int }

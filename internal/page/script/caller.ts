@@ -1,8 +1,9 @@
 // The entry point of the wrapper around a caller's script. It runs in the page's own realm, whose
 // JSON and toJSON methods an old library may have replaced, so it writes JSON by itself.
+import { SCRIPT } from './channel.ts';
 
 /** Go declares this around the bundle: the script as a function, its arguments and the most characters to return. */
-declare const job: { script: (...args: unknown[]) => unknown; args: unknown[]; limit: number; result?: unknown };
+declare const job: { script: (...args: unknown[]) => unknown; args: unknown[]; limit: number; /** The detail of SCRIPT, unless the sandbox has been told already. */ start: string; result?: unknown };
 
 const DEPTH = 64;
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
@@ -56,7 +57,16 @@ function stringify(root: unknown): string {
   return json;
 }
 
+function announce(start: string): boolean {
+  try {
+    return !window.dispatchEvent(new CustomEvent(SCRIPT, { detail: start, cancelable: true }));
+  } catch {
+    return false;
+  }
+}
+
 job.result = (async () => {
+  if (job.start && !announce(job.start)) return '?';
   try {
     const value = await job.script.apply(window, job.args);
     return value === undefined ? '' : stringify(value);

@@ -7,6 +7,9 @@ export const ANSWER = 'browserflow:answer';
 /** Sent by the watch when the last piece of an action's work has finished. */
 export const IDLE = 'browserflow:idle';
 
+/** Sent ahead of a caller's script, with the start of its action as JSON. The sandbox cancels it to say that it heard. */
+export const SCRIPT = 'browserflow:script';
+
 export interface Answers {
   /** An action starts: all work under way is background from now on. */
   begin: '';

@@ -2,6 +2,8 @@
 import * as acting from './act/commands.ts';
 import { listenForInput } from './act/guard.ts';
 import { Problem } from './act/problem.ts';
+import { listenForScripts } from './act/script.ts';
+import { listenForNavigation } from './act/settle.ts';
 import { takeHandles } from './frames.ts';
 import { commands as reading, nextRef, setNextRef } from './read/index.ts';
 
@@ -27,4 +29,6 @@ async function browserflow(name: string, argument: string, firstFreeRef: number)
 if (!('browserflow' in globalThis)) {
   Object.assign(globalThis, { browserflow });
   listenForInput();
+  listenForNavigation();
+  listenForScripts();
 }

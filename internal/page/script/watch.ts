@@ -2,6 +2,7 @@
 // work that an action started from the work that was going on anyway, and changes no behaviour.
 import { ANSWER, ASK, type Answers, type Question } from './channel.ts';
 import { keyListeners, observing, takeOpened, watchListeners } from './watch/listeners.ts';
+import { watchMessages } from './watch/messages.ts';
 import { listen, tell } from './watch/natives.ts';
 import { watchRequests } from './watch/requests.ts';
 import { restless, watchTimers } from './watch/timers.ts';
@@ -28,5 +29,6 @@ if (!alreadyWatched) {
   listen(window, ASK, answer, { capture: true });
   watchTimers();
   watchRequests();
+  watchMessages();
   watchListeners();
 }

@@ -1,8 +1,7 @@
 // The commands that Go calls to act on a document.
 import { takeVerdict } from './guard.ts';
 import { type Aim, aim, checkedState } from './pointer.ts';
-import { noteScript } from './secrets.ts';
-import { type Settle, type Start, begin, comeToRest, workDone } from './settle.ts';
+import { type Settle, comeToRest, workDone } from './settle.ts';
 import { nextTask } from './wait.ts';
 import { readBack } from './write.ts';
 
@@ -10,9 +9,9 @@ export { dropPoint, endDrag, followDrag } from './drag.ts';
 export { locate, search } from './locate.ts';
 export { frameElement, measure, source } from './picture.ts';
 export { afterWheel, beforeWheel, descend, fileInput, frames, lift, scrollPage, scrollTo } from './pointer.ts';
-export { fieldValues, obscureFields, scriptedOrigins } from './secrets.ts';
-export { changes } from './settle.ts';
-export { aim, begin, noteScript, readBack };
+export { fieldValues, noteScript, obscureFields, scriptedOrigins } from './secrets.ts';
+export { begin, changes } from './settle.ts';
+export { aim, readBack };
 export { beginAtFocus, focus, insertText, write, writeAll, writeSecret } from './write.ts';
 
 /** Does nothing: every reply carries the document's URL and title. */
@@ -38,11 +37,6 @@ export async function landed(): Promise<object> {
 export async function aimAfterFields(request: Aim & { budgetMs: number }): Promise<object> {
   await workDone(request.budgetMs);
   return { ...(await aim(request)), readings: readBack() };
-}
-
-export function beginScript(start: Start): string {
-  begin(start);
-  return noteScript({});
 }
 
 export function stop(): void {

@@ -4,12 +4,13 @@ import { type Point, moved, requireShown } from './reach.ts';
 import { elementAt } from './tree.ts';
 import { nextFrame } from './wait.ts';
 
-const FOLLOWED = ['dragstart', 'drop', 'pointermove', 'mousemove', 'pointerup', 'mouseup', 'click'];
+const FOLLOWED = ['dragstart', 'drop', 'pointerdown', 'pointermove', 'mousemove', 'pointerup', 'mouseup', 'click'];
 
 interface Drag {
   emulate: boolean;
   started?: boolean;
   dropped?: boolean;
+  released?: boolean;
   /** Set while an emulated drag is under way. */
   carried?: { source: EventTarget; data: DataTransfer; over?: Element; accepted?: boolean };
 }
@@ -33,7 +34,11 @@ function follow(event: Event): void {
   if (!drag) return;
   if (event.type === 'drop') drag.dropped = true;
   if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (event.type === 'dragstart') {
+  if (drag.released) {
+    // A dialog may have kept Go from ending the drag.
+    if (event.type === 'mouseup' || event.type === 'click') event.stopImmediatePropagation();
+    else if (event.type === 'pointerdown') endDrag();
+  } else if (event.type === 'dragstart') {
     drag.started = true;
     if (!drag.emulate) return;
     event.preventDefault();
@@ -45,7 +50,8 @@ function follow(event: Event): void {
     // During a real drag the page gets drag events in place of the pointer's.
     event.stopImmediatePropagation();
     if (event.type === 'pointermove') move(drag.carried, event);
-    if (event.type === 'pointerup') release(drag.carried, event);
+    drag.released = event.type === 'pointerup';
+    if (drag.released) release(drag.carried, event);
   }
 }
 

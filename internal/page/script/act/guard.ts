@@ -79,7 +79,8 @@ function onPress(event: Event): void {
   const onTarget = isOnTarget(active, event);
   active.verdict ??= onTarget && !active.element.matches(':disabled') ? 'hit' : 'missed';
   active.landed.resolve();
-  if (active.verdict === 'missed') {
+  const isStray = active.verdict === 'slipped' && event.type === 'click' && !onTarget;
+  if (active.verdict === 'missed' || isStray) {
     event.preventDefault();
     event.stopImmediatePropagation();
   } else if (event.type === 'mousedown') {

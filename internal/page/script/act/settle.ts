@@ -25,7 +25,6 @@ export interface Settle {
   reads?: 'fields' | 'checked';
 }
 
-const OPENERS = 'a[href^=http i][target=_blank], a[href]:not([href*=":"])[target=_blank], form[target=_blank]';
 const SHORT_MS = 500;
 const REVEALING_PROPERTIES = /^(opacity|visibility|display|(max)?height|gridTemplateRows)$/i;
 
@@ -35,6 +34,8 @@ let changed = { lines: [] as string[], more: 0 };
 let began: number | undefined;
 let actedOn: Element | undefined;
 let mutated = false;
+let scripted = false;
+let refreshAnnounced = false;
 let leaving: NavigateEvent | undefined;
 let opening: Event | undefined;
 let observer: MutationObserver | undefined;
@@ -48,13 +49,21 @@ export function begin(start: Start | undefined): void {
   }
   began = performance.now();
   actedOn = leaving = opening = undefined;
-  mutated = false;
+  mutated = scripted = false;
   dropGuard();
   askWatch('begin');
-  window.navigation?.addEventListener('navigate', noteNavigation);
   for (const type of ['click', 'submit']) window.addEventListener(type, noteOpening, true);
   observer ??= new MutationObserver(() => ((mutated = true), observer?.disconnect()));
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+export function listenForNavigation(): void {
+  window.navigation?.addEventListener('navigate', noteNavigation);
+}
+
+/** A script that changes nothing, as most do, needs no frame. */
+export function noteScripted(): void {
+  scripted = true;
 }
 
 export function noteActedOn(element: Element): void {
@@ -67,8 +76,12 @@ function noteNavigation(event: NavigateEvent): void {
 }
 
 function noteOpening(event: Event): void {
-  const opener = event.composedPath().find((at) => at instanceof Element && at.matches(OPENERS));
-  if (opener && (event.type === 'submit') === (opener as Element).matches('form')) opening = event;
+  const tag = event.type === 'submit' ? 'form' : 'a[href]';
+  const opener = event.composedPath().find((at) => at instanceof Element && at.matches(tag)) as Element | undefined;
+  if (!opener || (opener instanceof HTMLAnchorElement && !opener.protocol.startsWith('http'))) return;
+  const target = opener.getAttribute('target') ?? document.querySelector('base')?.target;
+  const held = event instanceof MouseEvent && (event.ctrlKey || event.metaKey || event.shiftKey);
+  if (target === '_blank' || held) opening = event;
 }
 
 /** Says once that a tab is about to open, which the browser may not have told Go yet. */
@@ -90,11 +103,18 @@ function takeLeaving(): boolean {
   return event !== undefined && !event.defaultPrevented && !window.navigation.transition;
 }
 
+/** Says once that the document is a redirect by `<meta http-equiv=refresh>`. */
+function takeRefresh(): boolean {
+  const refresh = document.querySelector<HTMLMetaElement>('meta[http-equiv=refresh i]');
+  if (refreshAnnounced || !refresh || !/^\s*0\s*[;,]/.test(refresh.content)) return false;
+  return (refreshAnnounced = true);
+}
+
 export async function comeToRest(request: Settle): Promise<object> {
   const loaded =
     began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
   const outcome = loaded ? await quiet(request) : 'busy';
-  if (outcome === 'leaving') return { leaving: true, requested: askWatch('requested') };
+  if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
   return { busy: outcome === 'busy', opening: takeOpening(), requested: askWatch('requested'), ...changes(request) };
 }
 
@@ -123,6 +143,7 @@ async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'l
 
 /** Whether anything can still happen that the watch does not see coming. */
 function needsFrame(): boolean {
+  if (scripted && !mutated) return false;
   if (askWatch('observing') !== 'no') return true;
   if (began === undefined) return false;
   const mayImport = (script: HTMLScriptElement): boolean => script.src !== '' || script.text.includes('import');

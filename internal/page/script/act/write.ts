@@ -123,7 +123,7 @@ export async function writeSecret({
   current.expected += text;
   for (const character of text) {
     const box = focused();
-    if (!(box instanceof HTMLElement) || !box.matches(FIELDS))
+    if (!(box instanceof HTMLElement) || !takesText(box))
       refuse(field, 'lost the focus while it was being typed in.', true);
     protect(box, strict);
     await withKeyEvents(box, character, async () => insert(box, character));
@@ -134,7 +134,7 @@ export async function writeSecret({
 /** Inserts text that no key gives, between Go's key presses. */
 export function insertText({ text }: { text: string }): void {
   const field = focused();
-  if (!(field instanceof HTMLElement) || !field.matches(FIELDS)) {
+  if (!(field instanceof HTMLElement) || !takesText(field)) {
     throw new Problem('not_actionable', 'The field lost the focus while it was being typed in.', true);
   }
   insert(field, text);
@@ -173,7 +173,7 @@ export function beginAtFocus(start?: Start): object {
 function fieldOf(element: Element): HTMLElement {
   if (element.matches(FIELDS)) return element as HTMLElement;
   if (element instanceof HTMLElement && element.isContentEditable) {
-    return lineage(element).findLast((at) => (at as HTMLElement).isContentEditable) as HTMLElement;
+    return lineage(element).findLast((at) => (at as HTMLElement).isContentEditable && at.parentNode !== document) as HTMLElement;
   }
   const control = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control?.matches(FIELDS)) return control;
@@ -207,6 +207,8 @@ async function takeFocus(element: HTMLElement): Promise<void> {
     `does not take the focus${holder && holder !== document.body ? `, which stays on ${describe(holder)}` : ''}.`,
   );
 }
+
+const takesText = (element: HTMLElement): boolean => element.isContentEditable || element.matches(FIELDS);
 
 const isTextControl = (field: Element): field is TextControl => field.matches('input, textarea');
 

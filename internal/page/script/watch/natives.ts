@@ -1,11 +1,15 @@
 // The built-ins that the watch needs, taken before the page can replace them.
 
-export const { CustomEvent, Map, MutationObserver, String, URL, setTimeout } = globalThis;
+export const { CustomEvent, EventSource, Map, MessagePort, WebSocket, MutationObserver, String, URL, setTimeout } = globalThis;
 export const { apply } = Reflect;
 export const now = performance.now.bind(performance);
 
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
+const getEvent = Object.getOwnPropertyDescriptor(window, 'event')?.get;
 const { then } = Promise.prototype;
+
+/** The event whose listener, or a continuation of it, is running. */
+export const currentEvent = (): Event | undefined => getEvent && apply(getEvent, window, []);
 
 export function listen(
   target: EventTarget,

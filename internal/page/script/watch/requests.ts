@@ -2,9 +2,6 @@
 import { String, URL, after, listen, setTimeout, wrap } from './natives.ts';
 import { type Work, enter, finish, noteRequest, release, start } from './work.ts';
 
-/** A message may have no answer, so it holds an action for no longer than this. */
-const ANSWER_PATIENCE_MS = 500;
-
 export function watchRequests(): void {
   wrap(window, ['fetch'], (proceed, [resource]) => {
     const promise = proceed();
@@ -36,8 +33,6 @@ export function watchRequests(): void {
     void transition.updateCallbackDone.catch(() => {}).then(() => release(work));
     return transition;
   });
-
-  watchMessages();
 }
 
 function startRequest(address: unknown): Work {
@@ -79,28 +74,6 @@ function watchXhr(): void {
       throw error;
     }
   });
-}
-
-function watchMessages(): void {
-  // Frameworks render in tasks that they post to themselves.
-  wrap(MessagePort.prototype, ['postMessage'], (proceed) => {
-    proceed();
-    const work = start(true);
-    if (work.holds) setTimeout(() => release(work));
-  });
-
-  const asked = new WeakMap<EventTarget, Work>();
-  const ask = (proceed: () => unknown, _: unknown[], peer: EventTarget): void => {
-    proceed();
-    const earlier = asked.get(peer);
-    const work = start(true);
-    asked.set(peer, work);
-    if (earlier) release(earlier);
-    else listen(peer, 'message', () => release(asked.get(peer) ?? work));
-    if (work.holds) setTimeout(() => release(work), ANSWER_PATIENCE_MS);
-  };
-  wrap<EventTarget>(WebSocket.prototype, ['send'], ask);
-  wrap<EventTarget>(Worker.prototype, ['postMessage'], ask);
 }
 
 function untilSettled(proceed: () => unknown): unknown {

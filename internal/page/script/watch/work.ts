@@ -27,6 +27,8 @@ let action = LOAD;
 let holding = 0;
 let backgroundMicrotasks = 0;
 let counting = false;
+let callbacks = 0;
+let isBackgroundMessage = (): boolean => false;
 let inBackgroundEvent: Work | undefined;
 let requestedUrls = '';
 let requestCount = 0;
@@ -37,8 +39,16 @@ export const loading = (): boolean => action === LOAD;
 export const requested = (): string => requestedUrls;
 export const isOurs = (work: Work): boolean => work.action === action;
 
+/** Goes up whenever the action's own code may have run. */
+export const ownCallbacks = (): number => callbacks;
+
+export function recogniseBackground(test: () => boolean): void {
+  isBackgroundMessage = test;
+}
+
 export function begin(): void {
   action++;
+  callbacks++;
   holding = requestCount = 0;
   requestedUrls = '';
   rounds.clear();
@@ -46,7 +56,7 @@ export function begin(): void {
 
 /** Records the start of some work. Only short-lived work should hold the action. */
 export function start(holds: boolean, sign?: () => string): Work {
-  let ours = backgroundMicrotasks === 0 && !inBackgroundEvent;
+  let ours = backgroundMicrotasks === 0 && !inBackgroundEvent && !isBackgroundMessage();
   const signature = ours && loading() ? sign?.() : undefined;
   if (signature && (rounds.get(signature) ?? 0) >= POLL_ROUNDS) ours = false;
   if (ours && holds) holding++;
@@ -67,6 +77,7 @@ export function disown(work: Work): void {
 
 /** Says that the work's callback is about to run, so that what it starts has the same owner. */
 export function resume(work: Work): void {
+  if (isOurs(work)) callbacks++;
   backgroundMicrotasks = isOurs(work) ? 0 : CONTINUATION_DEPTH;
   if (!counting) void countDown();
 }
