@@ -107,8 +107,11 @@ func (f *frame) follow(name string, e event) {
 	case name == "downloadWillBegin":
 		f.navigating, f.navigation.failure = false, ""
 	case !isCurrent:
-	// Firefox gives the old document's last events the id of the navigation that is replacing it.
-	case name == "navigationFailed", name == "navigationAborted", name == "load" && e.URL == f.navigation.url && e.URL != f.url:
+	case name == "navigationFailed", name == "navigationAborted":
+		f.navigating = false
+	// Chrome may announce no commit in a new tab. Firefox gives this event of an old document the new one's id.
+	case name == "domContentLoaded" && f.navigating && e.URL != f.url && (f.navigation.status != 0 || e.URL == f.navigation.url):
+		f.commit(e.URL)
 		f.navigating = false
 	case name == "beforeRequestSent":
 		f.navigation.requested = true

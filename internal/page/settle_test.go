@@ -56,6 +56,7 @@ func TestBackgroundWorkDoesNotHoldAnAction(t *testing.T) {
 		if polls == 0 {
 			t.Error("no poll counts as background")
 		}
+		p.ok(p.Navigate, api.NavigateArgs{URL: blankPage})
 	})
 }
 

@@ -3,7 +3,13 @@
 import { SCRIPT } from './channel.ts';
 
 /** Go declares this around the bundle: the script as a function, its arguments and the most characters to return. */
-declare const job: { script: (...args: unknown[]) => unknown; args: unknown[]; limit: number; /** The detail of SCRIPT, unless the sandbox has been told already. */ start: string; result?: unknown };
+declare const job: {
+  script: (...args: unknown[]) => unknown;
+  args: unknown[];
+  limit: number;
+  /** The detail of SCRIPT, unless the sandbox has been told already. */ start: string;
+  result?: unknown;
+};
 
 const DEPTH = 64;
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);

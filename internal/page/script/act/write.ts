@@ -173,7 +173,9 @@ export function beginAtFocus(start?: Start): object {
 function fieldOf(element: Element): HTMLElement {
   if (element.matches(FIELDS)) return element as HTMLElement;
   if (element instanceof HTMLElement && element.isContentEditable) {
-    return lineage(element).findLast((at) => (at as HTMLElement).isContentEditable && at.parentNode !== document) as HTMLElement;
+    return lineage(element).findLast(
+      (at) => (at as HTMLElement).isContentEditable && at.parentNode !== document,
+    ) as HTMLElement;
   }
   const control = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control?.matches(FIELDS)) return control;

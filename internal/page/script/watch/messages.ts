@@ -1,21 +1,20 @@
 // Messages over sockets and ports, whose listeners run at times of the other side's choosing.
 import { EventSource, MessagePort, WebSocket, currentEvent, listen, setTimeout, wrap } from './natives.ts';
-import { type Work, isOurs, ownCallbacks, recogniseBackground, release, start } from './work.ts';
+import { type Work, isOurs, recogniseBackground, release, start } from './work.ts';
 
 /** A message may have no answer, so it holds an action for no longer than this. */
 const ANSWER_PATIENCE_MS = 500;
 
 /** The latest message sent to each socket or worker. */
 const asked = new WeakMap<EventTarget, Work>();
-/** Set when background work posted the latest message to a port: how many of the action's callbacks had run by then. */
-let postedInBackground: number | undefined;
+/** The latest message posted to a port. */
+let posted: Work | undefined;
 
 export function watchMessages(): void {
   // Frameworks render in tasks that they post to themselves.
   wrap(MessagePort.prototype, ['postMessage'], (proceed) => {
     proceed();
-    const work = start(true);
-    postedInBackground = isOurs(work) ? undefined : ownCallbacks();
+    const work = (posted = start(true));
     if (work.holds) setTimeout(() => release(work));
   });
   wrap<EventTarget>(WebSocket.prototype, ['send'], ask);
@@ -37,8 +36,7 @@ function ask(proceed: () => unknown, _: unknown[], peer: EventTarget): void {
 function isBackgroundMessage(): boolean {
   const event = currentEvent();
   const peer = event?.target;
-  // A task that the action may have added its own work to is the action's.
-  if (peer instanceof MessagePort) return postedInBackground === ownCallbacks();
+  if (peer instanceof MessagePort) return posted !== undefined && !isOurs(posted);
   if (!(peer instanceof WebSocket || peer instanceof EventSource)) return false;
   const question = asked.get(peer);
   return event?.type !== 'open' && !(question && isOurs(question));

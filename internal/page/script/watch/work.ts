@@ -27,7 +27,6 @@ let action = LOAD;
 let holding = 0;
 let backgroundMicrotasks = 0;
 let counting = false;
-let callbacks = 0;
 let isBackgroundMessage = (): boolean => false;
 let inBackgroundEvent: Work | undefined;
 let requestedUrls = '';
@@ -39,16 +38,12 @@ export const loading = (): boolean => action === LOAD;
 export const requested = (): string => requestedUrls;
 export const isOurs = (work: Work): boolean => work.action === action;
 
-/** Goes up whenever the action's own code may have run. */
-export const ownCallbacks = (): number => callbacks;
-
 export function recogniseBackground(test: () => boolean): void {
   isBackgroundMessage = test;
 }
 
 export function begin(): void {
   action++;
-  callbacks++;
   holding = requestCount = 0;
   requestedUrls = '';
   rounds.clear();
@@ -77,7 +72,6 @@ export function disown(work: Work): void {
 
 /** Says that the work's callback is about to run, so that what it starts has the same owner. */
 export function resume(work: Work): void {
-  if (isOurs(work)) callbacks++;
   backgroundMicrotasks = isOurs(work) ? 0 : CONTINUATION_DEPTH;
   if (!counting) void countDown();
 }
