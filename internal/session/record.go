@@ -47,14 +47,21 @@ func (m *Manager) own(record workspace.Record) workspace.Record {
 	return record
 }
 
-// stored reads a workspace's record, which is blank if there is none.
+// stored reads a workspace's record, which is blank if there is none, and masks the secrets that it names.
 func (m *Manager) stored(ctx context.Context, name string) (workspace.Record, error) {
 	record, err := m.opts.Store.Get(ctx, name)
 	if errors.Is(err, workspace.ErrNotFound) {
 		err = nil
 	}
 	record.Name = name
+	m.opts.Secrets(name).Remask(record.Secrets)
 	return record, err
+}
+
+// Remask masks the secrets that other processes have typed in a workspace. Stored data may hold them.
+func (m *Manager) Remask(ctx context.Context, name string) error {
+	_, err := m.stored(ctx, name)
+	return err
 }
 
 // load reads the record once, and picks up the Grid session that it names. It needs the turn.
@@ -67,7 +74,6 @@ func (s *seat) load(ctx context.Context) error {
 		return err
 	}
 	record = s.own(record)
-	s.opts.Secrets(s.name).Remask(record.Secrets)
 
 	s.state.Lock()
 	defer s.state.Unlock()
@@ -170,8 +176,13 @@ func (m *Manager) merge(ours workspace.Record, stored *workspace.Record) {
 	for _, visit := range slices.Backward(ours.History) {
 		stored.Visit(visit)
 	}
+	for _, used := range ours.Secrets {
+		if !slices.Contains(stored.Secrets, used) {
+			stored.Secrets = append(stored.Secrets, used)
+		}
+	}
 	if !m.opts.Private {
 		stored.Session, stored.Settings, stored.GridTimeout = ours.Session, ours.Settings, ours.GridTimeout
-		stored.URL, stored.Title, stored.Memory, stored.Secrets = ours.URL, ours.Title, ours.Memory, ours.Secrets
+		stored.URL, stored.Title, stored.Memory = ours.URL, ours.Title, ours.Memory
 	}
 }

@@ -56,7 +56,9 @@ func (s *seat) dataToRestore(ctx context.Context, o opening) (data workspace.Sit
 	if !on(o.settings.RestoreSiteData) && o.replaces == nil {
 		return data, nil, nil
 	}
-	data, err = s.opts.Store.SiteData(ctx, s.name)
+	if data, err = s.opts.Store.SiteData(ctx, s.name); err == nil && !data.Empty() {
+		err = s.Remask(ctx, s.name)
+	}
 	if fault.Is(err, fault.StorageFailed) {
 		return workspace.SiteData{}, []string{"No site data was restored. " + err.Error()}, nil
 	}

@@ -1,6 +1,7 @@
 package sitedata
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -21,6 +22,8 @@ const hidden = "•••"
 type Sessions interface {
 	// Flush stores a workspace's latest visits.
 	Flush(ctx context.Context, workspace string) error
+	// Remask has the secrets that other processes typed in a workspace masked in every answer.
+	Remask(ctx context.Context, workspace string) error
 }
 
 // Service shows and deletes saved site data and history.
@@ -34,9 +37,17 @@ var _ caps.SiteData = (*Service)(nil)
 // New makes the service.
 func New(store workspace.Store, sessions Sessions) *Service { return &Service{store, sessions} }
 
+// toShow reads the saved data for an answer. A site may have put a typed secret into a name or a key.
+func (s *Service) toShow(ctx context.Context, name string) (workspace.SiteData, error) {
+	if err := s.sessions.Remask(ctx, name); err != nil {
+		return workspace.SiteData{}, err
+	}
+	return s.store.SiteData(ctx, name)
+}
+
 // ListSites counts what is saved for each site.
 func (s *Service) ListSites(ctx context.Context, call *caps.Call, _ api.ListSitesArgs) (*api.SiteList, error) {
-	data, err := s.store.SiteData(ctx, call.Workspace)
+	data, err := s.toShow(ctx, call.Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +74,7 @@ func (s *Service) ListSites(ctx context.Context, call *caps.Call, _ api.ListSite
 
 // ReadSite names one site's cookies and storage keys.
 func (s *Service) ReadSite(ctx context.Context, call *caps.Call, args api.ReadSiteArgs) (*api.SiteDetail, error) {
-	data, err := s.store.SiteData(ctx, call.Workspace)
+	data, err := s.toShow(ctx, call.Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +139,7 @@ func (s *Service) ClearHistory(ctx context.Context, call *caps.Call, _ api.Clear
 
 // current returns the record with the latest visits, or a blank one.
 func (s *Service) current(ctx context.Context, name string) (workspace.Record, error) {
-	if err := s.sessions.Flush(ctx, name); err != nil {
+	if err := cmp.Or(s.sessions.Flush(ctx, name), s.sessions.Remask(ctx, name)); err != nil {
 		return workspace.Record{}, err
 	}
 	record, err := s.store.Get(ctx, name)
