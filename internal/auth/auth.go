@@ -56,7 +56,7 @@ type Guard struct {
 	owners sync.Map // of remembered, by workspace
 }
 
-// New makes a guard. The issuer is first contacted when a JWT arrives.
+// New makes a guard. The issuer is first contacted when it is needed.
 func New(opts Options) *Guard {
 	guard := &Guard{opts: opts}
 	if opts.OIDC.Issuer != "" {
@@ -95,10 +95,15 @@ func sameSecret(a, b string) bool {
 	return subtle.ConstantTimeCompare(first[:], second[:]) == 1
 }
 
-// SignIn is what the admin UI needs to sign people in, or nil if it cannot.
+// SignIn is what the admin UI needs to sign people in, or nil if it cannot. The endpoints are empty until the issuer
+// has answered once.
 func (g *Guard) SignIn() *api.SignIn {
 	if g.issuer == nil || g.opts.OIDC.ClientID == "" {
 		return nil
 	}
-	return &api.SignIn{Issuer: g.opts.OIDC.Issuer, ClientID: g.opts.OIDC.ClientID, Audience: g.opts.OIDC.Audience}
+	found := g.issuer.keys.discovery.known()
+	return &api.SignIn{
+		Issuer: g.opts.OIDC.Issuer, ClientID: g.opts.OIDC.ClientID, Audience: g.opts.OIDC.Audience,
+		AuthorizationEndpoint: found.Authorization, TokenEndpoint: found.Token,
+	}
 }

@@ -22,7 +22,7 @@ type issuer struct {
 
 func newIssuer(settings OIDC) *issuer {
 	settings.RolesClaim = cmp.Or(settings.RolesClaim, "roles")
-	return &issuer{settings, newKeys(settings.Issuer, settings.JWKSURI)}
+	return &issuer{settings, &keys{jwksURI: settings.JWKSURI, discovery: newDiscovery(settings.Issuer)}}
 }
 
 // signatureCheck keeps the error from the keys, which the verifier would flatten into text.

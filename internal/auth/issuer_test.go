@@ -72,11 +72,17 @@ func TestAgainstARealIssuer(t *testing.T) {
 		issuer.Stop()
 		guard.issuer.keys.renewAt = time.Time{}
 		expect(t, guard, "a known key that is due for renewal", bob, "")
-		fresh := guardFor(t, OIDC{Issuer: issuer.URL})
+		fresh := guardFor(t, OIDC{Issuer: issuer.URL, ClientID: testbed.OIDCClientID})
+		if got := fresh.SignIn(); got.Issuer != issuer.URL || got.TokenEndpoint != "" {
+			t.Errorf("the admin UI is told %+v", got)
+		}
 		expect(t, fresh, "the token", "the-token", "")
 		expect(t, fresh, "a JWT", bob, fault.BackendUnavailable)
 		issuer.Start(t)
 		expect(t, fresh, "a JWT once the issuer is back", bob, "")
+		if got := fresh.SignIn(); got.AuthorizationEndpoint != issuer.URL+"/auth" || got.TokenEndpoint != issuer.URL+"/token" {
+			t.Errorf("the admin UI is told %+v", got)
+		}
 	})
 
 	t.Run("a new key is picked up, and a withdrawn one dropped", func(t *testing.T) {

@@ -4,37 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/sync/singleflight"
-	"golang.org/x/time/rate"
 )
 
-const (
-	issuerTimeout = 10 * time.Second
-	// keyLife bounds how long a key that the issuer has withdrawn is still trusted, while the issuer answers.
-	keyLife = 5 * time.Minute
-)
+// keyLife bounds how long a key that the issuer has withdrawn is still trusted, while the issuer answers.
+const keyLife = 5 * time.Minute
 
 var errUnreachable = errors.New("the issuer gave no usable answer")
 
 // keys holds the issuer's signing keys. A key that it has not seen makes it fetch them again.
 type keys struct {
-	issuer, jwksURI string
-	client          *http.Client
-	discovery       singleflight.Group
+	jwksURI   string // empty to discover it
+	discovery *discovery
+	renewal   singleflight.Group
 
 	mu      sync.Mutex
 	set     *oidc.RemoteKeySet
 	renewAt time.Time
-}
-
-func newKeys(issuer, jwksURI string) *keys {
-	paced := pacedTransport{rate.NewLimiter(rate.Every(time.Second), 4), http.DefaultTransport}
-	return &keys{issuer: issuer, jwksURI: jwksURI, client: &http.Client{Transport: paced, Timeout: issuerTimeout}}
 }
 
 // verify checks a JWT's signature and returns its payload. While the issuer is down, the keys that it last gave serve.
@@ -84,37 +74,18 @@ func (k *keys) replace(set *oidc.RemoteKeySet) {
 
 // discover makes an empty key set, which fetches at its first use. Callers that come together share one.
 func (k *keys) discover() (*oidc.RemoteKeySet, error) {
-	set, err, _ := k.discovery.Do("", func() (any, error) {
-		ctx := oidc.ClientContext(context.Background(), k.client)
-		if k.jwksURI != "" {
-			return oidc.NewRemoteKeySet(ctx, k.jwksURI), nil
+	set, err, _ := k.renewal.Do("", func() (any, error) {
+		address := k.jwksURI
+		if address == "" {
+			if answer := <-k.discovery.refresh(); answer.Err != nil {
+				return nil, answer.Err
+			}
+			address = k.discovery.known().Keys
 		}
-		provider, err := oidc.NewProvider(ctx, k.issuer)
-		if err != nil {
-			return nil, err
-		}
-		var metadata struct {
-			JWKSURI string `json:"jwks_uri"`
-		}
-		err = provider.Claims(&metadata)
-		return oidc.NewRemoteKeySet(ctx, metadata.JWKSURI), err
+		return oidc.NewRemoteKeySet(k.discovery.context(), address), nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errUnreachable, err)
 	}
 	return set.(*oidc.RemoteKeySet), nil
-}
-
-// pacedTransport keeps forged JWTs from becoming a flood at the issuer. It delays a fetch rather than refusing it, so
-// that a new key works the first time.
-type pacedTransport struct {
-	pace *rate.Limiter
-	next http.RoundTripper
-}
-
-func (t pacedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := t.pace.Wait(request.Context()); err != nil {
-		return nil, err
-	}
-	return t.next.RoundTrip(request)
 }

@@ -51,6 +51,10 @@ func TestSigningIn(t *testing.T) {
 		}
 	}
 
+	if info, err := server.Request(apptest.Credential{}, http.MethodGet, "/info", nil); err != nil || !strings.Contains(info.Raw, server.issuer.URL+"/token") {
+		t.Errorf("before any JWT, /info gave %s, %v", info, err)
+	}
+
 	ada := server.issuer.Token(t, "ada")
 	server.issuer.Stop()
 	expect("the token while the issuer is down", server.Token, http.StatusOK)

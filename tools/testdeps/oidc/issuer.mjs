@@ -26,6 +26,7 @@ const provider = new Provider(`http://127.0.0.1:${port}`, {
     },
   ],
   clientBasedCORS: () => true,
+  issueRefreshToken: () => true,
   findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
   extraTokenClaims: (_, { accountId }) => ({ preferred_username: accountId, roles: people?.[accountId] ?? [] }),
   claims: { openid: ['sub'], profile: [], email: [] },
