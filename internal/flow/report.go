@@ -7,6 +7,7 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,8 +15,11 @@ import (
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
-// maxReturnedBytes bounds the results in one report.
-const maxReturnedBytes = 8 << 20
+const (
+	// maxReturnedBytes bounds the results in one report.
+	maxReturnedBytes = 8 << 20
+	mostPlainSteps   = 50
+)
 
 // A page may hand over half a surrogate pair, and masking can make two names one.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
@@ -70,6 +74,14 @@ func (r *report) add(step *step, result jsontext.Value, err error, took time.Dur
 	}
 	r.StepsRun, r.Steps = step.n, append(r.Steps, row)
 	return fields
+}
+
+// shorten leaves out the steps of a long run that have nothing to say. A result over MCP is cut from its end, which is
+// where a failure stands.
+func (r *report) shorten() {
+	if len(r.Steps) > mostPlainSteps {
+		r.Steps = slices.DeleteFunc(r.Steps, func(row api.StepReport) bool { return row.Ok && row.Warning == "" && row.Result == nil })
+	}
 }
 
 // warningOf is what a caller who made the call alone would have noticed.

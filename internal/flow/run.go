@@ -51,6 +51,9 @@ func (f *Flow) Run(ctx context.Context, run Run, params map[string]any) (*api.Ru
 		return nil, context.Cause(ctx)
 	}
 	state.close(ctx)
+	if run.Call.Door == caps.DoorMCP {
+		state.report.shorten()
+	}
 	return &state.report.RunReport, nil
 }
 
