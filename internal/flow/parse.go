@@ -74,15 +74,26 @@ func syntaxProblem(err error, text []byte) *Invalid {
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 		line, message = syntax.Mark.Line, syntax.Message
 	}
-	advice := ""
-	if lines := bytes.Split(text, []byte("\n")); line > 0 && line <= len(lines) {
-		if bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
-			advice = " Indent with spaces, not tabs."
-		} else if bytes.Contains(lines[line-1], []byte("${")) {
-			advice = ` Inside {…} or […], a reference needs quotes: "${name}".`
-		}
+	return invalidAt(line, "This is not valid YAML: %s.%s", message, likelyCause(strings.Split(string(text), "\n"), line))
+}
+
+// likelyCause names the slips that a parser's message hides.
+func likelyCause(lines []string, line int) string {
+	if line < 1 || line > len(lines) {
+		return ""
 	}
-	return invalidAt(line, "This is not valid YAML: %s.%s", message, advice)
+	switch failing := lines[line-1]; {
+	case strings.HasPrefix(strings.TrimLeft(failing, " "), "\t"):
+		return " Indent with spaces, not tabs."
+	case strings.HasPrefix(failing, "```"):
+		return " Remove the Markdown fence."
+	case strings.Contains(failing+lines[max(line-2, 0)], "\u00a0"):
+		return " There is a no-break space here or on the line before. Type a plain one."
+	case strings.Contains(failing, "${"):
+		return ` Inside {…} or […], a reference needs quotes: "${name}".`
+	default:
+		return ""
+	}
 }
 
 // expander turns YAML into plain values. It counts as it goes, so that an alias bomb stops at the limit.

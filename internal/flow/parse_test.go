@@ -103,7 +103,9 @@ func TestFilesThatCannotRun(t *testing.T) {
 		{"- {tool: outline}", "under the key steps", fault.InvalidArgument},
 		{"steps: []", "must not be empty", fault.InvalidArgument},
 		{steps(1) + "---\n" + steps(1), "Line 3: A second YAML document", fault.InvalidArgument},
-		{"steps:\n\t- tool: outline", "Line 2: This is not valid YAML", fault.InvalidArgument},
+		{"steps:\n\t- tool: outline", "not tabs", fault.InvalidArgument},
+		{"```yaml\n" + steps(1) + "```", "Markdown fence", fault.InvalidArgument},
+		{"description:\u00a0a\n" + steps(1), "no-break space", fault.InvalidArgument},
 		{"steps:\n- {tool: navigate, args: {url: ${a}}}", "needs quotes", fault.InvalidArgument},
 		{"version: 2\nstages: []", "format version 2", fault.InvalidArgument},
 	} {

@@ -10,10 +10,12 @@ import (
 type finder struct {
 	byFirst map[rune][]needle
 	opens   [256]bool // the bytes that a match can start with
+	// telling says whether so much of a needle's start gives it away.
+	telling func(start string) bool
 }
 
-func newFinder(needles []needle) *finder {
-	f := &finder{byFirst: map[rune][]needle{}}
+func newFinder(needles []needle, telling func(start string) bool) *finder {
+	f := &finder{byFirst: map[rune][]needle{}, telling: telling}
 	for _, next := range needles {
 		first, size := utf8.DecodeRuneInString(next.text)
 		covered := slices.ContainsFunc(f.byFirst[first], func(old needle) bool { return old.text == next.text && old.fits == nil })
@@ -89,26 +91,44 @@ func (s *search) matchAt(start int) (longest int) {
 			if second, secondSize := utf8.DecodeRuneInString(candidate.text[size:]); secondSize > 0 && !seconds.has(second) {
 				continue
 			}
-			end := s.follow(first.end, candidate.text[size:])
-			if end > longest && (candidate.fits == nil || candidate.fits(s.text[:start], s.text[start:end], s.text[end:])) {
-				longest = end
+			switch end, missing := s.follow(first.end, candidate.text[size:]); {
+			case missing == "":
+				if candidate.fits == nil || candidate.fits(s.text[:start], s.text[start:end], s.text[end:]) {
+					longest = max(longest, end)
+				}
+			case candidate.fits == nil:
+				if cut := s.cutAt(end); cut > longest && s.telling(strings.TrimSuffix(candidate.text, missing)) {
+					longest = cut
+				}
 			}
 		}
 	}
 	return longest
 }
 
-// follow gives the furthest end of a spelling of want that starts at start, or 0. It tracks every reading at once,
-// since `\\` may be one backslash or two.
-func (s *search) follow(start int, want string) int {
+// cutAt gives the place of an ellipsis that stands there, or in the middle of the escape there, or else 0. Page-side
+// code and pages shorten text without knowing what it holds.
+func (s *search) cutAt(at int) int {
+	const ellipsis = "…"
+	rest := s.text[at:min(len(s.text), at+longestEscape+len(ellipsis))]
+	if offset := strings.Index(rest, ellipsis); offset == 0 || offset > 0 && (isEscapeLead(rest[0]) || isEscapeLead(s.text[at-1])) {
+		return at + offset
+	}
+	return 0
+}
+
+// follow reads as much of want as the text spells from start on, and gives the furthest end of that and what is
+// missing. It tracks every reading at once, since `\\` may be one backslash or two.
+func (s *search) follow(start int, want string) (end int, missing string) {
 	for want != "" && start < len(s.text) && !isEscapeLead(s.text[start]) {
-		if s.effort--; s.text[start] != want[0] {
-			return 0
+		_, size := utf8.DecodeRuneInString(want)
+		if s.effort--; !strings.HasPrefix(s.text[start:], want[:size]) {
+			return start, want
 		}
-		start, want = start+1, want[1:]
+		start, want = start+size, want[size:]
 	}
 	ends, further := append(make([]int, 0, 8), start), make([]int, 0, 8)
-	for _, char := range want {
+	for done, char := range want {
 		for _, at := range ends {
 			var next readings
 			next.read(s.text, at, maxNesting)
@@ -119,10 +139,10 @@ func (s *search) follow(start int, want string) int {
 			}
 		}
 		if s.effort -= readingEffort * len(ends); len(further) == 0 || s.effort < 0 {
-			return 0
+			return ends[len(ends)-1], want[done:]
 		}
 		slices.Sort(further)
 		ends, further = slices.Compact(further), ends[:0]
 	}
-	return ends[len(ends)-1]
+	return ends[len(ends)-1], ""
 }

@@ -156,6 +156,7 @@ func TestPasswords(t *testing.T) {
 		{"swordfish", "Basic YWRhOnN3b3JkZmlzaA==", "Basic YWRhOn•••A=="},
 		{"admin", "p=administrator", "p=administrator"},
 		{"admin", "admin", "admin"},
+		{"password123", "Enter password… password12…", "Enter password… •••…"},
 		{"1", "page=1", "page=1"},
 		{"        ", "a        b", "a        b"},
 	} {
@@ -174,6 +175,7 @@ func TestSecrets(t *testing.T) {
 		{"4711", "PIN4711 147110", "PIN••• 147110"},
 		{"swordfish", "myswordfishes", "my•••es"},
 		{"Tr0ub4dor", "TR0UB4DOR tr0ub4dor.test", "••• •••.test"},
+		{"Tr0ub&dor", `"is Tr0ub…", Tr0ub%2…, Tr0ub&am…, Tr0ub is…, Tr…`, `"is •••…", •••…, •••…, Tr0ub is…, Tr…`},
 		{"two  spaces1", "two spaces1", "•••"},
 		{"café-9000", "Y2Fm6S05MDAw", "•••"}, // btoa
 	} {
@@ -191,6 +193,14 @@ func TestOneValueNeverUncoversAnother(t *testing.T) {
 	}
 	workspace.NotePassword("value=s3")
 	if got := workspace.Mask("value=s3cret-and-more"); got != "value="+Hidden {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMaskSecretsLeavesPasswords(t *testing.T) {
+	workspace := typed(t, "s3cret")
+	workspace.NotePassword("hunter2")
+	if got := workspace.MaskSecrets("s3cret hunter2"); got != Hidden+" hunter2" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -74,9 +74,12 @@ func (m *masker) publish() {
 	secrets, codes, passwords := m.secrets, m.codes, m.passwords
 	m.finders.Store(&finders{
 		secrets: sync.OnceValue(func() *finder {
-			return newFinder(append(needlesOf(secrets, secretNeedles), needlesOf(codes, codeNeedles)...))
+			needles := append(needlesOf(secrets, secretNeedles), needlesOf(codes, codeNeedles)...)
+			return newFinder(needles, func(start string) bool { return len(start) >= shortestWord })
 		}),
-		passwords: sync.OnceValue(func() *finder { return newFinder(needlesOf(passwords, passwordNeedles)) }),
+		passwords: sync.OnceValue(func() *finder {
+			return newFinder(needlesOf(passwords, passwordNeedles), func(start string) bool { return !couldBeOrdinary(start) })
+		}),
 	})
 }
 
@@ -95,6 +98,12 @@ func (m *masker) mask(text string) string {
 	if !m.active() {
 		return text
 	}
-	current := m.finders.Load()
-	return current.passwords().replace(current.secrets().replace(text))
+	return m.finders.Load().passwords().replace(m.maskSecrets(text))
+}
+
+func (m *masker) maskSecrets(text string) string {
+	if !m.active() {
+		return text
+	}
+	return m.finders.Load().secrets().replace(text)
 }

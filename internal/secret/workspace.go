@@ -98,6 +98,10 @@ func (w *Workspace) Active() bool { return w.masker().active() }
 // mask it first. Masking JSON text can leave it invalid: mask its strings instead.
 func (w *Workspace) Mask(text string) string { return w.masker().mask(text) }
 
+// MaskSecrets is Mask without the passwords, for what a caller's own script returns: the caller typed those, and a
+// test may need to see that one arrived.
+func (w *Workspace) MaskSecrets(text string) string { return w.masker().maskSecrets(text) }
+
 // masker is nil until something is typed.
 func (w *Workspace) masker() *masker {
 	stored, _ := w.vault.maskers.Load(w.name)
