@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.cache/bin:$(PATH)
 
 GOLANGCI_LINT := .cache/bin/golangci-lint-2.16.0
 
-.PHONY: run build test test-grid generate lint
+.PHONY: bench run build test test-grid generate lint
 
 run: build ## Install a browser if there is none, and start the server
 	@tools/install.sh browser
@@ -38,3 +38,7 @@ lint: $(GOLANGCI_LINT) ## Run the linters and type checkers
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.cache/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(lastword $(subst -, ,$@))
 	mv .cache/bin/golangci-lint $@
+
+bench: build ## Time browserflow beside its peers; FLAGS=-help lists the options
+	node tools/npm-install.ts tools/bench
+	go run ./tools/bench $(FLAGS)
