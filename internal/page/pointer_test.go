@@ -105,8 +105,9 @@ func TestCheck(t *testing.T) {
 			<p><input type=checkbox id=terms style="position:absolute;clip:rect(0 0 0 0)"><label for=terms>I accept <a href="/reply">the long terms of use</a></label></p>
 			<div role=switch id=aria aria-checked=false onclick="setTimeout(() => this.ariaChecked = this.ariaChecked !== 'true', 100)">Aria</div>
 			<input type=checkbox id=stubborn onclick="return false"> <input type=radio id=radio checked> <button id=button>Button</button>
+			<span style="position:relative"><input type=checkbox id=styled style="opacity:0"><i style="position:absolute;inset:-5px" onclick="styled.click()"></i></span>
 			<select id=size><option>S<option>M</select>`)
-		for _, id := range []string{"plain", "plain", "unseen", "terms", "aria"} {
+		for _, id := range []string{"plain", "plain", "unseen", "terms", "aria", "styled"} {
 			p.use(api.PointerActionCheck, byCSS("#"+id))
 		}
 		p.holds("[plain.checked, unseen.checked, terms.checked, aria.ariaChecked]", `[true,true,true,"true"]`)

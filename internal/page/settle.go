@@ -49,6 +49,7 @@ type outcome struct {
 	Verdict   verdict   `json:"verdict"`
 	Leaving   bool      `json:"leaving"`
 	Opening   string    `json:"opening"`
+	Invalid   string    `json:"invalid"`
 	Busy      bool      `json:"busy"`
 	Requested string    `json:"requested"`
 	Readings  []reading `json:"readings"`
@@ -374,6 +375,9 @@ func (s *settling) awaitArrivals(ctx context.Context) error {
 func (s *settling) conclude(ctx context.Context) error {
 	for _, seen := range s.outcomes {
 		s.busy = s.busy || seen.Busy
+	}
+	if invalid := s.outcomes[s.target].Invalid; invalid != "" {
+		s.warn("The browser will not send the form while this field is invalid: " + s.excerpt(invalid, 2*listedLength))
 	}
 	if s.busy {
 		s.report.Settled = new(false)

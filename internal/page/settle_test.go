@@ -88,6 +88,18 @@ func TestWatchChangesNothingThatAPageReliesOn(t *testing.T) {
 	})
 }
 
+func TestPageThatReplacesBuiltInsOrRewritesItself(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<button onclick="load().then(() => document.open().write(next) ?? document.close())">First</button><script>
+			load = () => fetch('/reply?ms=100');
+			next = '<button onclick="load().then(() => textContent = 42)">Second</button>';
+			URL = Request = Symbol = Node = Error = CustomEvent = Promise = setTimeout = Array.prototype.includes = Object.keys = undefined</script>`)
+		p.mentions(p.click("button").Changed, "Second")
+		p.mentions(p.click("button").Changed, "42")
+		p.holds("{list: [document.body]}", `{"list":["<body>"]}`)
+	})
+}
+
 func TestStepsHoldTheirChangesForLook(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
 		path := p.serve(`<title>Steps</title><h1>Start</h1><button onclick="document.body.append(Object.assign(document.createElement('p'), {textContent: 'line ' + ++n}))">Add</button><script>n = 0</script>`)

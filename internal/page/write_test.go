@@ -115,6 +115,16 @@ func TestFillForm(t *testing.T) {
 	})
 }
 
+func TestFormThatTheBrowserRefusesIsNoSilentSuccess(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<form onsubmit="return false"><label>Email <input type=email required></label><button>Send</button></form>`)
+		p.mentions(p.click("button").Warning, "will not send", `"Email"`)
+		if warning := p.write("input", "ada@example.com").Warning + p.click("button").Warning; warning != "" {
+			t.Error(warning)
+		}
+	})
+}
+
 func TestPressKey(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
 		p.html(`<input id=first value=words><input id=second><p id=prose>Prose</p>`)

@@ -1,5 +1,5 @@
 // The entry point of the wrapper around a caller's script. It runs in the page's own realm, whose
-// JSON and toJSON methods an old library may have replaced, so it writes JSON by itself.
+// globals and toJSON methods an old library may have replaced, so it writes JSON by itself.
 import { SCRIPT } from './channel.ts';
 
 /** Go declares this around the bundle: the script as a function, its arguments and the most characters to return. */
@@ -12,7 +12,8 @@ declare const job: {
 };
 
 const DEPTH = 64;
-const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+const { hasOwnProperty, toString } = {} as object;
+const tagOf = (value: unknown): string => toString.call(value).slice(8, -1);
 
 function quote(text: string): string {
   const escape = (c: string): string =>
@@ -20,48 +21,53 @@ function quote(text: string): string {
   return `"${text.toWellFormed().replace(/["\\\p{Cc}]/gu, escape)}"`;
 }
 
+const isError = (value: unknown): boolean => /^(Error|DOMException)$/.test(tagOf(value));
+
+/** The objects that a value is inside of, innermost first. */
+type Path = { object: object; outer: Path; depth: number } | undefined;
+
 function stringify(root: unknown): string {
   let json = '';
-  const ancestors: unknown[] = [];
 
-  function write(value: unknown): void {
+  function write(value: unknown, path: Path): void {
     if (typeof value === 'string') json += quote(value.slice(0, job.limit + 1));
     else if (typeof value === 'boolean' || (typeof value === 'number' && isFinite(value))) json += value;
     else if (typeof value === 'bigint') json += `"${value}"`;
     else if (typeof value !== 'object' || !value) json += 'null';
-    else if (ancestors.includes(value) || ancestors.length > DEPTH) json += '"[circular]"';
-    else {
-      ancestors.push(value);
-      writeObject(value);
-      ancestors.pop();
-    }
+    else if (isCircular(value, path)) json += '"[circular]"';
+    else writeObject(value, { object: value, outer: path, depth: (path?.depth ?? 0) + 1 });
   }
 
-  function writeObject(value: object): void {
+  function writeObject(value: object, path: Path): void {
     const tag = tagOf(value);
-    if (tag === 'Window') return write('[window]');
-    if (value instanceof Element) return write(`<${value.localName}${value.id ? ` id="${value.id}"` : ''}>`);
-    if (value instanceof Node) return write(value.nodeValue ?? value.nodeName);
-    if (value instanceof Error || tag === 'RegExp') return write(`${value as Error}`);
-    if (tag === 'Map') return writeObject(Object.fromEntries(value as Map<string, unknown>));
-    if (tag !== 'Array' && 'toJSON' in value && typeof value.toJSON === 'function') return write(value.toJSON());
+    if (tag === 'Window') return write('[window]', path);
+    if (isError(value) || tag === 'RegExp') return write(`${value as Error}`, path);
+    if (tag !== 'Object' && 'nodeName' in value) return write(nameNode(value as Element), path);
+    if (tag !== 'Array' && 'toJSON' in value && typeof value.toJSON === 'function') return write(value.toJSON(), path);
+    const isList = /(Array|List|Collection|Set|Arguments|Iterator)$/.test(tag);
     let separator = '';
-    const isList = Symbol.iterator in value;
-    json += isList ? '[' : '{';
-    for (const item of isList ? (value as Iterable<unknown>) : Object.keys(value)) {
-      if (json.length > job.limit) break;
-      const member = isList ? item : value[item as never];
-      if (!isList && (member === undefined || typeof member === 'function')) continue;
-      json += separator + (isList ? '' : quote(item as string) + ':');
+    const member = (key: unknown, item: unknown): void => {
+      if (json.length > job.limit || (!isList && (item === undefined || typeof item === 'function'))) return;
+      json += separator + (isList ? '' : quote(`${key as string}`) + ':');
       separator = ',';
-      write(member);
-    }
+      write(item, path);
+    };
+    json += isList ? '[' : '{';
+    if (isList) for (const item of value as unknown[]) member('', item);
+    else if (tag === 'Map') for (const [key, item] of value as Map<unknown, unknown>) member(key, item);
+    else for (const key in value) if (tag !== 'Object' || hasOwnProperty.call(value, key)) member(key, value[key as never]);
     json += isList ? ']' : '}';
   }
 
-  write(root);
+  write(root, undefined);
   return json;
 }
+
+const isCircular = (value: object, path: Path): boolean =>
+  path !== undefined && (path.depth > DEPTH || path.object === value || isCircular(value, path.outer));
+
+const nameNode = ({ localName, id, nodeValue, nodeName }: Element): string =>
+  localName ? `<${localName}${id ? ` id="${id}"` : ''}>` : (nodeValue ?? nodeName);
 
 function announce(start: string): boolean {
   try {
@@ -78,6 +84,6 @@ job.result = (async () => {
     return value === undefined ? '' : stringify(value);
   } catch (error) {
     // No JSON starts like this. The text is made whole because ChromeDriver drops a reply with half a surrogate pair.
-    return `!${error instanceof Error || typeof error === 'string' ? error : stringify(error)}`.toWellFormed();
+    return `!${isError(error) || typeof error === 'string' ? error : stringify(error)}`.toWellFormed();
   }
 })();

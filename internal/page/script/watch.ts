@@ -3,7 +3,7 @@
 import { ANSWER, ASK, type Answers, type Question } from './channel.ts';
 import { keyListeners, observing, takeOpened, watchListeners } from './watch/listeners.ts';
 import { watchMessages } from './watch/messages.ts';
-import { listen, tell } from './watch/natives.ts';
+import { listen, tell, wrap } from './watch/natives.ts';
 import { watchRequests } from './watch/requests.ts';
 import { restless, watchTimers } from './watch/timers.ts';
 import { begin, busy, requested } from './watch/work.ts';
@@ -26,7 +26,10 @@ function answer(event: Event): void {
 
 const alreadyWatched = !tell(ASK, 'busy');
 if (!alreadyWatched) {
-  listen(window, ASK, answer, { capture: true });
+  const listenForQuestions = (): void => listen(window, ASK, answer, { capture: true });
+  listenForQuestions();
+  // A document that is written anew has lost its listeners.
+  wrap(Document.prototype, ['close'], (proceed) => (listenForQuestions(), proceed()));
   watchTimers();
   watchRequests();
   watchMessages();

@@ -15,6 +15,9 @@ const CONTROLS = 'a[href], button, input, select, textarea, summary, [role=butto
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
 const MOVING_PROPERTIES =
   /^(transform|translate|rotate|scale|top|left|right|bottom|inset|margin|(max)?(width|height))/i;
+const ALIGNMENTS = [['center', 'nearest'], ['center', 'center'], ['end', 'end'], ['start', 'start']] as const;
+/** How long an element that a timer may be moving in steps must keep still. */
+const STEP_MS = 130;
 const SCROLL_LATELY_MS = 100;
 
 let lastScroll = -Infinity;
@@ -44,10 +47,18 @@ export function receives(element: Element, hit: Element): boolean {
   // A link inside a label takes the click for itself.
   if (label) return !control || !contains(label, control) || control === (label as HTMLLabelElement).control;
   if (contains(element, hit)) return true;
+  // A styled checkbox is a transparent one with its drawing beside or over it.
+  const isStyled = element.matches('[type=checkbox], [type=radio]') && getComputedStyle(element).opacity === '0';
+  if (isStyled && !control && hit.parentElement === element.parentElement && isAboutAsTall(hit, element)) return true;
   // Text and icons often leave the pointer to their control, as a slot leaves it to its host.
   const around = closest(element, CONTROLS);
   if (around && around !== element && contains(around, hit)) return true;
   return hit.shadowRoot !== null && contains(hit, element) && [...element.children].some((e) => e.matches('slot'));
+}
+
+/** Tells a part of a field's own widget from an overlay. */
+export function isAboutAsTall(part: Element, field: Element): boolean {
+  return part.getBoundingClientRect().height <= Math.max(field.getBoundingClientRect().height, 30) * 2;
 }
 
 /** Scrolls to the element if need be, and returns a point where the pointer would hit it. */
@@ -58,11 +69,11 @@ export async function reach(element: Element, accepts = receives): Promise<Point
 
   let point = surfaces.some(isMostlyInView) ? tryPoints() : undefined;
   // Other alignments get an element out from under a sticky bar.
-  for (const block of ['center', 'end', 'start'] as const) {
+  for (const [block, inline] of ALIGNMENTS) {
     if (point) break;
     const surface = surfaces[0] ?? element;
     const before = surface.getBoundingClientRect();
-    surface.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+    surface.scrollIntoView({ block, inline, behavior: 'instant' });
     if (moved(before, surface.getBoundingClientRect())) await nextFrame();
     point = tryPoints();
   }
@@ -138,7 +149,9 @@ export async function requireStill(element: Element): Promise<void> {
   if (!movers.length && askWatch('restless') === 'no' && !scrolledSince(performance.now() - SCROLL_LATELY_MS)) return;
 
   const before = element.getBoundingClientRect();
-  for (let frames = 0; frames < 2; frames++) {
+  const isPlaced = ({ style }: HTMLElement): boolean => Boolean(style?.left || style?.top || style?.transform);
+  const until = performance.now() + ((line as HTMLElement[]).some(isPlaced) ? STEP_MS : 0);
+  for (let frames = 0; frames < 2 || performance.now() < until; frames++) {
     await nextFrame();
     if (!element.isConnected) refuse(element, 'keeps being replaced. Wait until the page is at rest.');
     if (moved(before, element.getBoundingClientRect())) moving();

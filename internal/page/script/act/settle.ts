@@ -3,6 +3,7 @@ import { IDLE } from '../channel.ts';
 import { outlineStart, takeChanges, watchChanges } from '../read/index.ts';
 import { dropGuard } from './guard.ts';
 import { animates, scrolledSince } from './reach.ts';
+import { validityComplaint, watchValidity } from './validity.ts';
 import { askWatch, eventInTime, inTime, nextFrame, nextTask } from './wait.ts';
 
 /** Marks the start of an action. */
@@ -51,6 +52,7 @@ export function begin(start: Start | undefined): void {
   actedOn = leaving = opening = undefined;
   mutated = scripted = false;
   dropGuard();
+  watchValidity();
   askWatch('begin');
   for (const type of ['click', 'submit']) window.addEventListener(type, noteOpening, true);
   observer ??= new MutationObserver(() => ((mutated = true), observer?.disconnect()));
@@ -115,7 +117,7 @@ export async function comeToRest(request: Settle): Promise<object> {
     began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
   const outcome = loaded ? await quiet(request) : 'busy';
   if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
-  return { busy: outcome === 'busy', opening: takeOpening(), requested: askWatch('requested'), ...changes(request) };
+  return { busy: outcome === 'busy', opening: takeOpening(), invalid: validityComplaint(), requested: askWatch('requested'), ...changes(request) };
 }
 
 async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {

@@ -4,7 +4,7 @@ import { describe, isConcealed, tidy } from '../read/index.ts';
 import { chooseOption, isPicked, optionsFor, requireFormat, setValue } from './choose.ts';
 import { type Selector, identify, isShown, pick } from './locate.ts';
 import { Problem } from './problem.ts';
-import { reach, receives, refuse, requireEnabled, requireShown } from './reach.ts';
+import { isAboutAsTall, reach, receives, refuse, requireEnabled, requireShown } from './reach.ts';
 import { protect } from './secrets.ts';
 import { type Start, begin } from './settle.ts';
 import { closest, contains, focused, isFrame, lineage, within } from './tree.ts';
@@ -192,8 +192,7 @@ function receivesText(field: Element, hit: Element): boolean {
   if (receives(field, hit)) return true;
   const widget = lineage(field).find((at) => contains(at, hit));
   if (!widget || widget === document.body || widget === document.documentElement) return false;
-  const tallest = Math.max(field.getBoundingClientRect().height, 30) * 2;
-  return [widget, hit].every((part) => part.getBoundingClientRect().height <= tallest);
+  return isAboutAsTall(widget, field) && isAboutAsTall(hit, field);
 }
 
 async function takeFocus(element: HTMLElement): Promise<void> {

@@ -2,8 +2,6 @@
 import type { Answers } from '../channel.ts';
 import { wrap } from './natives.ts';
 
-const KEY_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
-
 const listensForKeys = new WeakSet<EventTarget>();
 let observes = false;
 let opened: Answers['opened'] = '';
@@ -18,13 +16,14 @@ export function takeOpened(): Answers['opened'] {
 
 export function watchListeners(): void {
   wrap(window, ['open'], (proceed, [url, name]) => {
-    if (!['_self', '_top', '_parent'].includes(name as string))
+    if (name !== '_self' && name !== '_top' && name !== '_parent')
       opened = url && url !== 'about:blank' ? 'page' : 'blank';
     return proceed();
   });
   wrap<EventTarget>(EventTarget.prototype, ['addEventListener'], (proceed, [type], target: EventTarget | undefined) => {
     proceed();
-    if (KEY_EVENTS.includes(type as string)) listensForKeys.add(target ?? window);
+    const forKeys = type === 'keydown' || type === 'keypress' || type === 'keyup' || type === 'beforeinput';
+    if (forKeys) listensForKeys.add(target ?? window);
   });
   for (const observer of [ResizeObserver, IntersectionObserver]) {
     wrap(observer.prototype, ['observe'], (proceed) => ((observes = true), proceed()));
@@ -32,8 +31,12 @@ export function watchListeners(): void {
 }
 
 export function keyListeners(event: Event): Answers['keys'] {
-  const nearest = event
-    .composedPath()
-    .findIndex((target) => listensForKeys.has(target) || KEY_EVENTS.some((type) => target[('on' + type) as never]));
-  return nearest < 0 ? 'nobody' : nearest === 0 ? 'self' : 'ancestor';
+  const path = event.composedPath() as HTMLElement[];
+  for (const target of path) {
+    const { onkeydown, onkeypress, onkeyup, onbeforeinput } = target;
+    if (listensForKeys.has(target) || onkeydown || onkeypress || onkeyup || onbeforeinput) {
+      return target === path[0] ? 'self' : 'ancestor';
+    }
+  }
+  return 'nobody';
 }

@@ -1,5 +1,5 @@
 // Requests, and the other work whose answer arrives in a later task.
-import { String, URL, after, listen, setTimeout, wrap } from './natives.ts';
+import { Request, String, URL, after, listen, setTimeout, wrap } from './natives.ts';
 import { type Work, enter, finish, noteRequest, release, start } from './work.ts';
 
 export function watchRequests(): void {
