@@ -91,9 +91,9 @@ func (t *Tap) noteFailure(r *request, at time.Time) {
 }
 
 func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
-	// A page that is being left has its requests cut off, and may complain of that.
-	if next := t.frames.heading[t.frames.tabOf(e.Source.Context)]; next != nil &&
-		next.visit.number > row.visit.number && at.Sub(t.cancelled) < echoWindow {
+	signed := sign(withoutNumbers(row.Text), e.callSite())
+	echoes := t.findEchoes(signed, at)
+	if len(echoes) == 0 && t.cutOffByLeaving(row, e) {
 		return
 	}
 	if row.visit.firstError == "" {
@@ -102,16 +102,20 @@ func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
 			row.visit.firstError += " (" + row.Source + ")"
 		}
 	}
-	signed := sign(withoutNumbers(row.Text), e.callSite())
-	t.note(trouble{
-		visit: row.visit, habit: t.habitOf(signed),
-		inTimer: e.inBackgroundTimer(t.source.Kind), echoOf: t.findEchoes(signed, at),
-	}, at)
+	t.note(trouble{visit: row.visit, habit: t.habitOf(signed), inTimer: e.inBackgroundTimer(t.source.Kind), echoOf: echoes}, at)
 }
 
-// findEchoes pairs an error with one request of each signature that has just failed, oldest first.
+// cutOffByLeaving reports the complaint of a page whose fetch the browser stopped in order to leave it.
+func (t *Tap) cutOffByLeaving(row *entry, e *logEvent) bool {
+	next := t.frames.heading[t.frames.tabOf(e.Source.Context)]
+	return next != nil && next.visit.number > row.visit.number && slices.ContainsFunc(
+		[]string{"NetworkError", "Failed to fetch", "AbortError"},
+		func(complaint string) bool { return strings.Contains(row.Text, complaint) })
+}
+
+// findEchoes pairs an error with one request of each signature that has just failed, newest first.
 func (t *Tap) findEchoes(of signature, at time.Time) (echoes []echo) {
-	for _, r := range t.failures {
+	for _, r := range slices.Backward(t.failures) {
 		failed := &r.failure
 		alike := func(other echo) bool { return other.request.failure.signature == failed.signature }
 		if at.Sub(failed.at) > echoWindow || slices.Contains(failed.echoed, of) || slices.ContainsFunc(echoes, alike) {
@@ -138,11 +142,13 @@ func (tr trouble) causedBy(call *callWindow) bool {
 		switch {
 		case r.call == call.number:
 			echoesOwn = true
+		case r.call == 0 && tr.habit.unprompted:
+			return false
 		case !echo.always:
 		case r.call == 0 && r.failure.ordinal > 1:
 			return false
 		// With no habit to go by, only the very last failure is taken for the cause.
-		case failedInCall && i == len(tr.echoOf)-1:
+		case failedInCall && i == 0:
 			return false
 		}
 	}
@@ -155,7 +161,7 @@ func (tr trouble) outlivedCall() bool {
 	if tr.request != nil {
 		return tr.request.call != 0
 	}
-	return !tr.inTimer && !tr.habit.unprompted && len(tr.echoOf) > 0 && tr.echoOf[len(tr.echoOf)-1].request.call != 0
+	return !tr.inTimer && !tr.habit.unprompted && len(tr.echoOf) > 0 && tr.echoOf[0].request.call != 0
 }
 
 func sign(what, where string) signature {

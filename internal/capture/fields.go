@@ -104,18 +104,14 @@ func maskNestedPairs(pairs string, depth int) string {
 	fields := strings.Split(pairs, "&")
 	for i, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
-		plainName, _ := url.QueryUnescape(name)
+		plain := unescape(value)
 		switch {
 		case value == "":
 		// An API key, or an OAuth code. Both names are common for harmless values too.
-		case isSecretName(plainName), (name == "key" || name == "code") && looksRandom(value):
+		case isSecretName(unescape(name)), (name == "key" || name == "code") && looksRandom(plain):
 			fields[i] = name + "=" + hidden
 		case depth < maxNesting:
 			// A value may be a URL to return to, or JSON.
-			plain, err := url.QueryUnescape(value)
-			if err != nil {
-				plain = value
-			}
 			if masked := maskFields(maskNestedURL(plain, depth+1)); masked != plain {
 				fields[i] = name + "=" + strings.ReplaceAll(url.QueryEscape(masked), url.QueryEscape(hidden), hidden)
 			}
@@ -124,16 +120,10 @@ func maskNestedPairs(pairs string, depth int) string {
 	return strings.Join(fields, "&")
 }
 
-// maskParts masks a multipart form, whose first line is its boundary.
-func maskParts(form string) string {
-	boundary, _, _ := strings.Cut(form, "\r\n")
-	parts := strings.Split(form, "\r\n"+boundary)
-	for i, part := range parts {
-		head, value, _ := strings.Cut(part, "\r\n\r\n")
-		_, named, _ := strings.Cut(head, ` name="`)
-		if name, _, _ := strings.Cut(named, `"`); value != "" && isSecretName(name) {
-			parts[i] = head + "\r\n\r\n" + hidden
-		}
+// unescape decodes a part of a query, and leaves a malformed one as it is.
+func unescape(text string) string {
+	if plain, err := url.QueryUnescape(text); err == nil {
+		return plain
 	}
-	return strings.Join(parts, "\r\n"+boundary)
+	return text
 }

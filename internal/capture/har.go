@@ -186,9 +186,7 @@ func queryFields(address string) (fields []api.Header) {
 	_, query, _ := strings.Cut(address, "?")
 	for field := range strings.FieldsFuncSeq(query, func(c rune) bool { return c == '&' }) {
 		name, value, _ := strings.Cut(field, "=")
-		plainName, _ := url.QueryUnescape(name)
-		plainValue, _ := url.QueryUnescape(value)
-		fields = append(fields, api.Header{Name: cmp.Or(plainName, name), Value: cmp.Or(plainValue, value)})
+		fields = append(fields, api.Header{Name: unescape(name), Value: unescape(value)})
 	}
 	return fields
 }

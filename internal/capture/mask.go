@@ -58,8 +58,6 @@ func (m *mask) body(text, contentType string) string {
 	// Many a client labels its JSON as a form.
 	case strings.Contains(contentType, "x-www-form-urlencoded") && !strings.HasPrefix(text, "{"):
 		return maskPairs(text)
-	case strings.HasPrefix(contentType, "multipart/"):
-		return maskFields(maskParts(text))
 	default:
 		return maskFields(text)
 	}

@@ -129,7 +129,7 @@ func (t *Tap) onNetwork(event bidi.Event, e *networkEvent) {
 		r.TookMs = span(e.Request.Timings.RequestTime, e.Request.Timings.ResponseEnd)
 	case "network.fetchError":
 		r.done = true
-		t.noteFetchError(r, e, event.ReadAt)
+		t.noteFetchError(r, e)
 	}
 	r.Pending = r.Status == 0 && !r.done
 
@@ -216,10 +216,9 @@ func (t *Tap) noteResponse(r *request, e *networkEvent) {
 	}
 }
 
-func (t *Tap) noteFetchError(r *request, e *networkEvent, at time.Time) {
+func (t *Tap) noteFetchError(r *request, e *networkEvent) {
 	// The page itself called it off, or left, or the answer became a download.
 	if strings.Contains(e.ErrorText, "_ABORT") && !strings.Contains(e.ErrorText, "CONNECTION") {
-		t.cancelled = at
 		if r.Status == 0 {
 			r.Error = "cancelled"
 		}

@@ -3,8 +3,8 @@ package capture
 import "strings"
 
 // maskFields masks any text: JSON, whole or not, JSON within JSON, a log line or a page.
-// It hides the value in name=value, "name": "value", ://user:value@ and Bearer value,
-// and takes time in proportion to the text.
+// It hides the value in name=value, "name": "value", ://user:value@, Bearer value and a
+// multipart form, and takes time in proportion to the text.
 func maskFields(text string) string {
 	var out strings.Builder
 	copied := 0
@@ -37,6 +37,9 @@ type secretSpan struct {
 }
 
 func afterEquals(text string, at int) secretSpan {
+	if strings.HasSuffix(text[:at], "form-data; name") {
+		return formPart(text, at+1)
+	}
 	name := nameBefore(text, at)
 	if !isSecretName(strings.ReplaceAll(name, "%5D", "]")) {
 		return secretSpan{}
@@ -53,6 +56,18 @@ func afterEquals(text string, at int) secretSpan {
 		return secretSpan{} // A comparison, or an arrow function.
 	}
 	return secretSpan{from: from, to: endOf(text, from, "&;#\"'\\<> \t\r\n")}
+}
+
+// formPart spans the content of the part of a multipart form whose quoted name is at a place.
+func formPart(text string, at int) secretSpan {
+	const maxHead = 500
+	head, _, found := strings.Cut(text[at:min(at+maxHead, len(text))], "\r\n\r\n")
+	if name, _, _ := strings.Cut(strings.TrimPrefix(head, `"`), `"`); !found || !isSecretName(name) {
+		return secretSpan{}
+	}
+	from := at + len(head) + len("\r\n\r\n")
+	content, _, _ := strings.Cut(text[from:], "\r\n--")
+	return secretSpan{from: from, to: from + len(content)}
 }
 
 func afterColon(text string, at int) secretSpan {

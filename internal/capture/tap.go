@@ -54,7 +54,6 @@ type Tap struct {
 	failures  []*request       // the latest failed requests, which an error may be the echo of
 	call      *callWindow      // nil between calls
 	calls     int
-	cancelled time.Time // when a request was last called off
 	replaying bool
 	dropped   int
 	closed    bool

@@ -165,21 +165,24 @@ func (r *reel) show(ctx context.Context, picture []byte, last bool) (err error) 
 		}
 	}
 	now := int(time.Since(r.began) / frameTime)
-	if picture != nil && !bytes.Equal(picture, r.picture) {
-		// Left to fill a gap, ffmpeg would bring the new picture forward into it.
-		if now-1 > r.frame {
-			if err := r.add(now - 1); err != nil {
-				return err
-			}
-		}
-		r.picture = picture
-		return r.add(max(now, r.frame+1))
+	if picture == nil {
+		picture = r.picture
 	}
-	// A still page costs a picture a second, which is what a crash can lose.
-	if now-r.frame >= framesPerSecond || last && now > r.frame {
+	if !last && bytes.Equal(picture, r.picture) {
+		// A still page costs a picture a second, which is what a crash can lose.
+		if now-r.frame < framesPerSecond {
+			return nil
+		}
 		return r.add(now)
 	}
-	return nil
+	// Left to fill a gap, ffmpeg would bring the new picture forward into it.
+	if now-1 > r.frame {
+		if err := r.add(now - 1); err != nil {
+			return err
+		}
+	}
+	r.picture = picture
+	return r.add(max(now, r.frame+1))
 }
 
 func (r *reel) add(frame int) error {
