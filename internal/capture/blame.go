@@ -35,8 +35,10 @@ type trouble struct {
 // echo is a failed request that an error came right after.
 type echo struct {
 	request *request
-	// always means that such an error has followed every such failure.
-	always bool
+	// pairs counts how often such an error has followed such a failure.
+	pairs *habit
+	// usual means that nearly all such failures have been followed by it.
+	usual bool
 }
 
 // failure is what is known of a failed request.
@@ -53,8 +55,9 @@ type signature uint64
 // habit is what the current page has shown of one signature.
 type habit struct {
 	count      int
-	unprompted bool // it has happened while no call was running
-	reported   bool // a result has pointed at it as earlier
+	unprompted bool   // it has happened while no call was running
+	reported   bool   // a result has pointed at it as earlier
+	afterPoll  *habit // for an error that a poll's failures explain: how often they have
 }
 
 type habits map[signature]*habit
@@ -83,7 +86,11 @@ func (t *Tap) noteFailure(r *request, at time.Time) {
 	if r.visit.firstError == "" {
 		r.visit.firstError = fmt.Sprintf("%s %s failed with %s (request %s)", r.Method, clip(r.URL, maxNamedBytes), outcome, r.ID)
 	}
-	signed := sign(r.Method+outcome, withoutNumbers(withoutQuery(r.URL)))
+	shape := withoutQuery(r.URL)
+	for _, field := range queryFields(r.URL) {
+		shape += " " + field.Name
+	}
+	signed := sign(r.Method+outcome, withoutNumbers(shape))
 	habit := t.habitOf(signed)
 	r.failure = failure{signature: signed, at: at, ordinal: habit.count}
 	t.failures, _ = push(t.failures, r, maxEchoes)
@@ -122,7 +129,8 @@ func (t *Tap) findEchoes(of signature, at time.Time) (echoes []echo) {
 			continue
 		}
 		failed.echoed, _ = push(failed.echoed, of, maxEchoes)
-		echoes = append(echoes, echo{r, t.habitOf(failed.signature^of).count >= failed.ordinal})
+		pairs := t.habitOf(failed.signature ^ of)
+		echoes = append(echoes, echo{r, pairs, isNearlyAll(pairs.count, failed.ordinal)})
 	}
 	return echoes
 }
@@ -138,22 +146,29 @@ func (tr trouble) causedBy(call *callWindow) bool {
 	echoesOwn := false
 	for i, echo := range tr.echoOf {
 		r := echo.request
-		failedInCall := !r.failure.at.Before(call.began)
-		switch {
+		switch polled := r.call == 0; {
 		case r.call == call.number:
-			echoesOwn = true
-		case r.call == 0 && tr.habit.unprompted:
+			echoesOwn = echoesOwn || echo.usual
+		case polled && tr.habit.unprompted:
 			return false
-		case !echo.always:
-		case r.call == 0 && r.failure.ordinal > 1:
-			return false
+		case !echo.usual:
+		case polled && r.failure.ordinal > 1:
+			if isNearlyAll(echo.pairs.count+1, tr.habit.count) {
+				tr.habit.afterPoll = echo.pairs
+				return false
+			}
 		// With no habit to go by, only the very last failure is taken for the cause.
-		case failedInCall && i == 0:
+		case i == 0 && !r.failure.at.Before(call.began):
 			return false
 		}
 	}
-	return echoesOwn || !tr.habit.unprompted
+	// On a busy machine, a poll's error may come too late to be paired with its failure.
+	explained := tr.habit.afterPoll != nil && isNearlyAll(tr.habit.afterPoll.count+1, tr.habit.count)
+	return echoesOwn || !tr.habit.unprompted && !explained
 }
+
+// isNearlyAll errs towards no, since to hide a call's own error is the worse mistake.
+func isNearlyAll(part, whole int) bool { return 8*part >= 7*whole }
 
 // outlivedCall reports a request that a call started and did not wait for, or its echo.
 // Unlike a poll's, that is news each time.

@@ -57,6 +57,8 @@ func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) {
 		return
 	}
+	// Firefox lists its own built-ins.
+	e.StackTrace.CallFrames = slices.DeleteFunc(e.StackTrace.CallFrames, func(frame callFrame) bool { return frame.URL == "self-hosted" })
 	row := &entry{visit: b.current()}
 	if e.Level == "debug" {
 		row.visit.debug++

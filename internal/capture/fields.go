@@ -112,7 +112,11 @@ func maskNestedPairs(pairs string, depth int) string {
 			fields[i] = name + "=" + hidden
 		case depth < maxNesting:
 			// A value may be a URL to return to, or JSON.
-			if masked := maskFields(maskNestedURL(plain, depth+1)); masked != plain {
+			masked := maskFields(plain)
+			if strings.HasPrefix(plain, "/") || strings.HasPrefix(plain, "http") {
+				masked = maskNestedURL(plain, depth+1)
+			}
+			if masked != plain {
 				fields[i] = name + "=" + strings.ReplaceAll(url.QueryEscape(masked), url.QueryEscape(hidden), hidden)
 			}
 		}

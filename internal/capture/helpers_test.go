@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
@@ -133,7 +134,9 @@ func (p *tab) visit(address string) {
 func (p *tab) run(script string) *api.PageHint {
 	p.t.Helper()
 	p.tap.Begin()
-	reply, err := p.conn.Call[jsontext.Value](p.t.Context(), "script.evaluate", map[string]any{
+	ctx, cancel := context.WithTimeout(p.t.Context(), 3*time.Minute) // A flood is slow on a busy machine.
+	defer cancel()
+	reply, err := p.conn.Call[jsontext.Value](ctx, "script.evaluate", map[string]any{
 		"expression": "(async () => {" + script + "})()", "target": map[string]any{"context": p.context}, "awaitPromise": true,
 	})
 	must(p.t, err)

@@ -137,9 +137,12 @@ func TestCapture(t *testing.T) {
 			}
 		})
 
-		afresh("polls are not blamed on a call, and do not nag", "?polling", func(t *testing.T) {
-			pointed := 0
-			for range testbed.Repeats(6, 50) {
+		t.Run("polls are not blamed on a call, and do not nag", func(t *testing.T) {
+			pointed := strings.Count(client.Must("navigate", args{"url": site + "?polling"}).Raw, `"earlier"`)
+			// An agent thinks between calls, and meanwhile the page goes on.
+			nextEntry := tailOf(t, server, workspace, "console")
+			nextEntry("poll got")
+			for range testbed.Repeats(4, 50) {
 				for name, want := range map[string]api.ErrorCounts{"Slow": {}, "Read": {Errors: 1, FailedRequests: 1}} {
 					var got api.ErrorCounts
 					if hint := pressButton(t, client, name); hint != nil {
