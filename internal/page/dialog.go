@@ -71,7 +71,7 @@ func (b *Browser) Dialog(ctx context.Context, call *caps.Call, args api.DialogAr
 			t.begun[f] = t.progressOf(f)
 		}
 		b.update(func() {
-			b.traffic = newTraffic()
+			b.traffic.restart(true)
 			if t.top.navigating && (accept || open.kind != "beforeunload") {
 				t.begun[t.top] = progress{t.top.document, t.top.navigations - 1}
 			} else if !t.top.rested {

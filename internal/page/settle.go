@@ -94,7 +94,7 @@ func (t *turn) openReport() {
 		t.reportID++
 		t.holding = false
 	}
-	t.update(func() { t.traffic = newTraffic() })
+	t.update(func() { t.traffic.restart(true) })
 }
 
 func (t *turn) mark(f *frame) *start {

@@ -129,7 +129,8 @@ func (t *turn) showNewTab(ctx context.Context, address string) error {
 
 // openTab opens a blank tab and makes it the current one.
 func (b *Browser) openTab(ctx context.Context) (tab *frame, err error) {
-	info, err := b.createTab(ctx, false)
+	// Firefox waits for the tab in front to hear that it is hidden, which a hung one never does.
+	info, err := b.createTab(ctx, b.locked(func() bool { return b.current != nil && b.current.silent }))
 	if err != nil {
 		return nil, err
 	}

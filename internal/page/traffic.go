@@ -16,22 +16,45 @@ const (
 type traffic struct {
 	acting bool
 	urls   map[string]string // by request id
-	// polled and asked are the URLs that the page says background work and the action requested.
-	polled, asked map[string]bool
+	// asked holds the URLs that the page says the action requested.
+	asked map[string]bool
 	// code holds the scripts and style sheets on their way, which the page-side watch cannot see.
 	code     map[string]bool
 	codeCame time.Time
+
+	// polls outlasts a call. It holds the paths that the page has requested by itself, since the
+	// watch's lists miss a round that comes just before the action begins, or just after it settles.
+	polls map[string]bool
+	// unlisted holds the paths of the fetches since the watch's last list.
+	unlisted []string
 }
 
-func newTraffic() traffic {
-	return traffic{acting: true, urls: map[string]string{}, polled: map[string]bool{}, asked: map[string]bool{}, code: map[string]bool{}}
+// restart forgets the last call's requests. Those that came after its last list were not its doing.
+func (t *traffic) restart(acting bool) {
+	polls := t.polls
+	if polls == nil || len(polls) > mostRequests {
+		polls = map[string]bool{}
+	}
+	for _, path := range t.unlisted {
+		polls[path] = true
+	}
+	*t = traffic{acting: acting, polls: polls, urls: map[string]string{}, asked: map[string]bool{}, code: map[string]bool{}}
+}
+
+// pathOf is what the rounds of a poll have in common.
+func pathOf(address string) string {
+	path, _, _ := strings.Cut(prefix(address, urlLength), "?")
+	return strings.Clone(path)
 }
 
 func (t *traffic) sent(e event, inCurrentTab bool) {
+	address, _, _ := strings.Cut(e.Request.URL, "#")
+	if e.Request.Destination == "" && len(t.unlisted) < mostRequests {
+		t.unlisted = append(t.unlisted, pathOf(address))
+	}
 	if !t.acting || len(t.urls) >= mostRequests {
 		return
 	}
-	address, _, _ := strings.Cut(e.Request.URL, "#")
 	t.urls[e.Request.ID] = strings.Clone(prefix(address, urlLength))
 	if inCurrentTab && (e.Request.Destination == "script" || e.Request.Destination == "style") {
 		t.code[e.Request.ID] = true
@@ -47,9 +70,10 @@ func (t *traffic) ended(e event) {
 
 // attribute takes the page-side watch's list of requests.
 func (t *traffic) attribute(requested string) {
+	t.unlisted = nil
 	for line := range strings.SplitSeq(requested, "\n") {
 		if address, ok := strings.CutPrefix(line, "-"); ok {
-			t.polled[address] = true
+			t.polls[pathOf(address)] = true
 		} else if address, ok := strings.CutPrefix(line, "+"); ok {
 			t.asked[address] = true
 		}
@@ -64,5 +88,5 @@ func (b *Browser) Background(requestID string) bool {
 	if !during {
 		return len(b.traffic.urls) < mostRequests
 	}
-	return b.traffic.polled[address] && !b.traffic.asked[address]
+	return !b.traffic.asked[address] && b.traffic.polls[pathOf(address)]
 }

@@ -34,6 +34,8 @@ func TestBrowserIsUsableAfterAPageHangs(t *testing.T) {
 			t.Errorf("%+v", after)
 		}
 
+		p.holds("document.hasFocus()", "true")
+
 		p.opts.ScriptTimeout = time.Second / 2
 		p.fails(p.ExecuteScript, api.ExecuteScriptArgs{Script: "window.kept = 1; await new Promise(() => {})"}, fault.Timeout)
 		p.opts.ScriptTimeout = leastPatience

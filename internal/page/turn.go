@@ -70,7 +70,7 @@ func (t *turn) prepare(ctx context.Context, need needs) error {
 	if err := t.catchUp(ctx); err != nil {
 		return err
 	}
-	t.update(func() { t.traffic = traffic{} })
+	t.update(func() { t.traffic.restart(false) })
 	t.use(t.tab())
 	if need == noPage {
 		return nil
