@@ -61,11 +61,11 @@ func (m *Manager) inMemory(name string) (record workspace.Record, open *live, fo
 
 // describe takes a live session if this process holds one. Another process may.
 func (m *Manager) describe(record workspace.Record, live *live) api.Current {
-	current := api.Current{Summary: api.Summary{
+	current := api.Current{
 		Workspace: record.Name, Live: running(record), Browser: record.Settings.Browser,
 		URL: record.URL, Title: record.Title, Capture: record.Settings.Capture, GridTimeout: record.GridTimeout,
 		Owner: cmp.Or(record.OwnerName, record.Owner), UsedAt: record.UsedAt, Problem: record.Problem,
-	}}
+	}
 	if current.Live {
 		current.Version, current.OpenedAt, current.Recording = record.Session.Version, record.Session.OpenedAt, record.Settings.Record
 		current.Capturing = current.Capture && live == nil && time.Since(record.UsedAt).Seconds() < float64(record.GridTimeout)

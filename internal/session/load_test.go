@@ -57,7 +57,7 @@ func (e extra) Connect(ctx context.Context, opts bidi.Options) (*bidi.Conn, erro
 
 func agree(w http.ResponseWriter, r *http.Request) {
 	socket := must(websocket.Accept(w, r, nil))
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	socket.SetReadLimit(-1)
 	for {
 		_, frame, err := socket.Read(r.Context())
