@@ -82,6 +82,9 @@ func (b *Browser) handleInFrame(f *frame, name string, e event) {
 	case "navigationCommitted":
 		// Not every browser says that the old document's frames went with it.
 		b.removeChildren(f)
+		if f == b.current {
+			clear(b.traffic.code)
+		}
 	case "beforeRequestSent":
 		b.traffic.sent(e, f.top == b.current)
 	case "responseCompleted", "fetchError":

@@ -62,6 +62,7 @@ func whileHolding(modifiers []api.Modifier, device source) []source {
 
 // perform sends trusted input to a frame. Firefox loses input for a frame that is sent to its tab.
 func (t *turn) perform(ctx context.Context, f *frame, sources ...source) error {
+	before := t.progressOf(f)
 	pending := t.conn.Send(ctx, "input.performActions", object{"context": f.id, "actions": sources})
 	_, err := t.reply[struct{}](ctx, f.id, t.patience+time.Duration(len(sources[0].Actions))*stepPatience, pending)
 	switch {
@@ -70,9 +71,15 @@ func (t *turn) perform(ctx context.Context, f *frame, sources ...source) error {
 	case bidi.Code(err) == "invalid argument":
 		return fault.New(fault.InvalidArgument, "The browser cannot produce this input.")
 	case bidi.Code(err) != "" || errors.Is(err, errGone):
-		// The input took its own document away. Settling tells whether it arrived.
 		t.releaseInput(ctx)
-		return nil
+		// Input that takes its own document away may end in an error.
+		left, waitErr := t.await(ctx, time.Now().Add(settleBudget), func() bool {
+			return f.gone || before != progress{f.document, f.navigations}
+		})
+		if left || waitErr != nil {
+			return waitErr
+		}
+		return fault.New(fault.NotActionable, "The browser broke off the input, which may have arrived in part. Look at the page.").Because(err)
 	}
 	return err
 }

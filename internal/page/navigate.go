@@ -159,3 +159,7 @@ func (t *turn) abandonNavigation(ctx context.Context) error {
 	t.update(func() { t.top.navigating, t.top.silent = false, errors.Is(err, errSilent) })
 	return fault.New(fault.Timeout, "No page came within page_load_timeout (%s). Check that its server answers, or open a session with a longer timeout.", t.opts.PageLoadTimeout)
 }
+
+func (b *Browser) navigationFailed(cause string) error {
+	return fault.New(fault.NavigationFailed, "The page could not be loaded: %s. Check the address, and that its server is up.", b.excerpt(cause, titleLength))
+}

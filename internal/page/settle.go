@@ -5,43 +5,20 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/browserflow/browserflow/internal/backend"
-	"github.com/browserflow/browserflow/internal/fault"
 )
 
 const (
 	// settleBudget is how long an action's work is waited for.
 	settleBudget = 2 * time.Second
-	// changedLength is the most characters of `changed`.
-	changedLength = 2000
-	// mostFrames is how many of a page's frames an action is followed into.
-	mostFrames = 12
-	// framePatience is how long a frame that was not acted on may hold a call by its silence.
-	framePatience = time.Second
 	// noticePatience is how long the browser may take to announce what the page says is coming.
 	noticePatience = time.Second
 	// codeRunsWithin is how soon after its arrival a script can be taken to have run.
 	codeRunsWithin = 25 * time.Millisecond
 )
-
-// start tells a document that an action begins: work under way is background, and changes count from here.
-type start struct {
-	Report    int64 `json:"report"`
-	Continued bool  `json:"continued"`
-}
-
-// changes are outline lines. Fresh ones are the start of a new document's outline.
-type changes struct {
-	Lines  []string `json:"lines"`
-	More   int      `json:"more"`
-	Fresh  bool     `json:"fresh"`
-	Frames bool     `json:"frames"`
-}
 
 // outcome is a document's account of an action.
 type outcome struct {
@@ -54,87 +31,6 @@ type outcome struct {
 	Requested string    `json:"requested"`
 	Readings  []reading `json:"readings"`
 	Checked   *bool     `json:"checked"`
-}
-
-// startFor is what a command that may act in the frame must tell it first, or nil if it has been told.
-// Once the command has acted, the caller says so with began.
-func (t *turn) startFor(ctx context.Context, f *frame) (*start, error) {
-	if _, told := t.begun[f]; told && t.acted {
-		return nil, nil
-	}
-	if !t.acted {
-		if err := t.startOver(ctx, f); err != nil {
-			return nil, err
-		}
-	}
-	return t.mark(f), nil
-}
-
-// startOver begins the action in every frame but the one that will be acted on.
-// It is done for each attempt, so that nothing from the time spent waiting is blamed on the action.
-func (t *turn) startOver(ctx context.Context, except *frame) error {
-	t.openReport()
-	for _, f := range t.followed() {
-		if f == except {
-			continue
-		}
-		_, err := t.answer[struct{}](ctx, t.post(ctx, f.id, "begin", t.mark(f)), t.patienceWith(f))
-		if errors.Is(err, errSilent) && f != t.top {
-			t.silent = append(t.silent, f)
-		} else if err != nil && !errors.Is(err, errGone) {
-			return err
-		}
-	}
-	return nil
-}
-
-// openReport starts a report, unless earlier steps of a run have one open.
-func (t *turn) openReport() {
-	if !t.call.Step || !t.holding {
-		t.reportID++
-		t.holding = false
-	}
-	t.update(func() { t.traffic.restart(true) })
-}
-
-func (t *turn) mark(f *frame) *start {
-	t.begun[f] = t.progressOf(f)
-	return &start{Report: t.reportID, Continued: t.holding}
-}
-
-func (t *turn) progressOf(f *frame) progress {
-	return t.locked(func() progress { return progress{f.document, f.navigations} })
-}
-
-// began records that the page may have been touched, in the frame.
-func (t *turn) began(f *frame) {
-	t.acted, t.target = true, f
-	t.holding = t.call.Step
-}
-
-// begin starts an action that no page-side command starts.
-func (t *turn) begin(ctx context.Context, f *frame) error {
-	start, err := t.startFor(ctx, f)
-	if err == nil {
-		err = t.tell(ctx, f.id, "begin", start)
-	}
-	if err == nil {
-		t.began(f)
-	}
-	return err
-}
-
-// followed lists the frames in which an action's effects are looked for.
-func (t *turn) followed() []*frame {
-	frames := slices.DeleteFunc(t.locked(t.top.tree), func(f *frame) bool { return slices.Contains(t.silent, f) })
-	return frames[:min(len(frames), mostFrames)]
-}
-
-func (t *turn) patienceWith(f *frame) time.Duration {
-	if f == t.top || f == t.target {
-		return t.patience
-	}
-	return framePatience
 }
 
 // settling is one wait for the page to come to rest.
@@ -396,61 +292,10 @@ func (s *settling) conclude(ctx context.Context) error {
 	return s.reportChanges(ctx, func(f *frame) (changes, error) { return s.outcomes[f].changes, nil })
 }
 
-// reportHeldChanges reports what the steps of a run changed.
-func (t *turn) reportHeldChanges(ctx context.Context) error {
-	return t.reportChanges(ctx, func(f *frame) (changes, error) {
-		q := t.post(ctx, f.id, "changes", object{"report": t.reportID, "maxChars": changedLength})
-		held, err := t.answer[changes](ctx, q, t.patienceWith(f))
-		if f != t.top && (errors.Is(err, errGone) || errors.Is(err, errSilent)) {
-			err = nil
-		}
-		return held, err
-	})
-}
-
-func (t *turn) reportChanges(ctx context.Context, changesIn func(*frame) (changes, error)) error {
-	var all changes
-	frames := t.followed()
-	if !slices.Contains(frames, t.target) {
-		frames = append(frames, t.target)
+// thenSettle settles after a last step, which the page may have answered by navigating.
+func (t *turn) thenSettle(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, errGone) {
+		_, err = t.settle(ctx, "")
 	}
-	for _, f := range frames {
-		part, err := changesIn(f)
-		if err != nil {
-			return err
-		}
-		if f == t.top && part.Fresh {
-			if all = part; part.Frames {
-				all.Lines, all.More, err = t.outlineStart(ctx, f.id, changedLength)
-			}
-			if errors.Is(err, errGone) {
-				all = part
-			} else if err != nil {
-				return err
-			}
-			break
-		}
-		all.Lines, all.More = append(all.Lines, part.Lines...), all.More+part.More
-	}
-	t.report.Changed, t.report.More = t.fit(all)
-	return nil
-}
-
-// fit joins as many lines as `changed` has room for, and counts the rest.
-func (b *Browser) fit(all changes) (string, int) {
-	var kept []string
-	room := changedLength
-	for _, line := range all.Lines {
-		line = b.excerpt(line, changedLength)
-		if room -= utf8.RuneCountInString(line); room < 0 {
-			break
-		}
-		kept = append(kept, line)
-		room--
-	}
-	return strings.Join(kept, "\n"), all.More + len(all.Lines) - len(kept)
-}
-
-func (b *Browser) navigationFailed(cause string) error {
-	return fault.New(fault.NavigationFailed, "The page could not be loaded: %s. Check the address, and that its server is up.", b.excerpt(cause, titleLength))
+	return err
 }

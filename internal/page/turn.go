@@ -243,23 +243,3 @@ func (t *turn) despiteNavigation(ctx context.Context, try func() error) error {
 		}
 	}
 }
-
-// Look reports where the page is, and what the steps of a run changed.
-func (b *Browser) Look(ctx context.Context, call *caps.Call, _ api.LookArgs) (*api.ActionResult, error) {
-	result := &api.ActionResult{}
-	return result, b.take(ctx, call, &result.Report, noPage, func(t *turn) error {
-		t.restate()
-		t.finished = true
-		holding := b.holding
-		b.holding = false
-		if b.locked(func() bool { return t.top.silent || t.top.gone }) {
-			return nil
-		}
-		return t.despiteNavigation(ctx, func() error {
-			if !holding {
-				return b.tell(ctx, t.top.id, "ping", nil)
-			}
-			return t.reportHeldChanges(ctx)
-		})
-	})
-}

@@ -55,7 +55,9 @@ function stringify(root: unknown): string {
     json += isList ? '[' : '{';
     if (isList) for (const item of value as unknown[]) member('', item);
     else if (tag === 'Map') for (const [key, item] of value as Map<unknown, unknown>) member(key, item);
-    else for (const key in value) if (tag !== 'Object' || hasOwnProperty.call(value, key)) member(key, value[key as never]);
+    else
+      for (const key in value)
+        if (tag !== 'Object' || hasOwnProperty.call(value, key)) member(key, value[key as never]);
     json += isList ? ']' : '}';
   }
 

@@ -15,7 +15,12 @@ const CONTROLS = 'a[href], button, input, select, textarea, summary, [role=butto
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
 const MOVING_PROPERTIES =
   /^(transform|translate|rotate|scale|top|left|right|bottom|inset|margin|(max)?(width|height))/i;
-const ALIGNMENTS = [['center', 'nearest'], ['center', 'center'], ['end', 'end'], ['start', 'start']] as const;
+const ALIGNMENTS = [
+  ['center', 'nearest'],
+  ['center', 'center'],
+  ['end', 'end'],
+  ['start', 'start'],
+] as const;
 /** How long an element that a timer may be moving in steps must keep still. */
 const STEP_MS = 130;
 const SCROLL_LATELY_MS = 100;

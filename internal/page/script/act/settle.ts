@@ -117,7 +117,13 @@ export async function comeToRest(request: Settle): Promise<object> {
     began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
   const outcome = loaded ? await quiet(request) : 'busy';
   if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
-  return { busy: outcome === 'busy', opening: takeOpening(), invalid: validityComplaint(), requested: askWatch('requested'), ...changes(request) };
+  return {
+    busy: outcome === 'busy',
+    opening: takeOpening(),
+    invalid: validityComplaint(),
+    requested: askWatch('requested'),
+    ...changes(request),
+  };
 }
 
 async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {

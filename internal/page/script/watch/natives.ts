@@ -1,7 +1,17 @@
 // The built-ins that the watch needs, taken before the page can replace them.
 
-export const { CustomEvent, EventSource, Map, MessagePort, Request, WebSocket, MutationObserver, String, URL, setTimeout } =
-  globalThis;
+export const {
+  CustomEvent,
+  EventSource,
+  Map,
+  MessagePort,
+  Request,
+  WebSocket,
+  MutationObserver,
+  String,
+  URL,
+  setTimeout,
+} = globalThis;
 export const { apply } = Reflect;
 export const now = performance.now.bind(performance);
 
