@@ -15,13 +15,14 @@ import (
 	"github.com/browserflow/browserflow/internal/args"
 	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/reply"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
 
 // Masker hides the secrets that a workspace has used.
 type Masker interface {
+	reply.Masker
 	Active() bool
-	Mask(text string) string
 }
 
 // Options is what a Pipeline needs. Every field is required.

@@ -34,6 +34,8 @@ type hidesHunter2 struct{}
 func (hidesHunter2) Active() bool            { return true }
 func (hidesHunter2) Mask(text string) string { return strings.ReplaceAll(text, "hunter2", "•••") }
 
+func (h hidesHunter2) MaskSecrets(text string) string { return h.Mask(text) }
+
 func pipeline(open func(context.Context, string) error) *Pipeline {
 	return New(Options{
 		Owners:    &caps.Capabilities{Session: scripted{open: open}},

@@ -15,7 +15,7 @@ const longestMessage = reply.DefaultMaxChars/6 - 100
 func shape(call *caps.Call, checked map[string]any, result any, masker Masker) (jsontext.Value, error) {
 	text, err := reply.Encode(result)
 	if err == nil && masker.Active() {
-		text, err = reply.Mask(text, masker.Mask)
+		text, err = reply.Mask(text, masker)
 	}
 	if err != nil {
 		return nil, err

@@ -11,9 +11,16 @@ import (
 // ImageField holds base64, which is neither masked nor counted as text.
 const ImageField = "image"
 
-// Mask passes each string of a result through mask. Inside a script's result,
-// where the page chose them, so go the names and numbers.
-func Mask(result jsontext.Value, mask func(string) string) (jsontext.Value, error) {
+// Masker hides what a workspace has typed.
+type Masker interface {
+	// Mask hides secrets and passwords.
+	Mask(text string) string
+	// MaskSecrets hides secrets alone.
+	MaskSecrets(text string) string
+}
+
+// Mask masks each string of a result. Where a page chose them, it masks names and numbers too.
+func Mask(result jsontext.Value, masker Masker) (jsontext.Value, error) {
 	var masked bytes.Buffer
 	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(result), lenient), jsontext.NewEncoder(&masked, lenient)
 	for {
@@ -25,9 +32,10 @@ func Mask(result jsontext.Value, mask func(string) string) (jsontext.Value, erro
 			return nil, err
 		}
 		if kind := token.Kind(); kind == '"' || kind == '0' {
-			text := token.String()
-			if hidden := mask(text); hidden != text && maskable(decoder, kind) {
-				token = jsontext.String(hidden)
+			if text := token.String(); masker.Mask(text) != text {
+				if hidden := maskAt(decoder, kind, masker)(text); hidden != text {
+					token = jsontext.String(hidden)
+				}
 			}
 		}
 		if err := encoder.WriteToken(token); err != nil {
@@ -36,15 +44,23 @@ func Mask(result jsontext.Value, mask func(string) string) (jsontext.Value, erro
 	}
 }
 
-// maskable is false for the token just read if it belongs to our own structure.
-func maskable(decoder *jsontext.Decoder, kind jsontext.Kind) bool {
-	pointer := string(decoder.StackPointer())
+// maskAt chooses how to mask the token just read, by where it stands.
+func maskAt(decoder *jsontext.Decoder, kind jsontext.Kind, masker Masker) func(string) string {
+	pointer := decoder.StackPointer()
 	container, tokens := decoder.StackIndex(decoder.StackDepth())
-	switch {
-	case container == '{' && tokens%2 == 1:
-		return strings.Contains(pointer, "/result/")
-	case kind == '0':
-		return strings.Contains(pointer+"/", "/result/")
+	isName := container == '{' && tokens%2 == 1
+	if isName {
+		pointer = pointer.Parent()
 	}
-	return pointer != "/"+ImageField
+	path := string(pointer) + "/"
+	switch {
+	case strings.HasPrefix(path, "/result/"):
+		// A script may read back a password, which its caller typed and so knows.
+		return masker.MaskSecrets
+	case strings.Contains(path, "/result/") || strings.Contains(path, "_storage/") && kind == '"':
+		return masker.Mask
+	case isName || kind == '0' || pointer == "/"+ImageField:
+		return func(ours string) string { return ours }
+	}
+	return masker.Mask
 }

@@ -124,10 +124,23 @@ func TestFitCutsDeepNestingAndLeavesTheImage(t *testing.T) {
 	}
 }
 
+type typed struct{}
+
+func (typed) MaskSecrets(text string) string {
+	return strings.NewReplacer("1234", "•", "title", "•").Replace(text)
+}
+func (m typed) Mask(text string) string {
+	return strings.ReplaceAll(m.MaskSecrets(text), "password", "•")
+}
+
 func TestMaskHidesPageDataAndKeepsOurStructure(t *testing.T) {
-	hide := strings.NewReplacer("1234", "•", "title", "•").Replace
-	masked, err := Mask(jsontext.Value(`{"title":"a 1234","total":1234,"image":"1234","result":{"title":[1234,"\u0031234"]}}`), hide)
-	if want := `{"title":"a •","total":1234,"image":"1234","result":{"•":["•","•"]}}`; err != nil || string(masked) != want {
-		t.Errorf("got %s, %v", masked, err)
+	for given, want := range map[string]string{
+		`{"title":"a 1234 password","total":1234,"image":"1234"}`: `{"title":"a • •","total":1234,"image":"1234"}`,
+		`{"result":{"title":[1234,"\u0031234","password"]}}`:      `{"result":{"•":["•","•","password"]}}`,
+		`{"storage":[{"local_storage":{"1234":"x"}}]}`:            `{"storage":[{"local_storage":{"•":"x"}}]}`,
+	} {
+		if masked, err := Mask(jsontext.Value(given), typed{}); err != nil || string(masked) != want {
+			t.Errorf("%s gave %s, %v", given, masked, err)
+		}
 	}
 }
