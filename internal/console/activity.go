@@ -22,7 +22,7 @@ const (
 
 // ListActivity gives the workspace's recent calls, newest first.
 func (c *Console) ListActivity(ctx context.Context, call *caps.Call, _ api.ListActivityArgs) (*api.Activity, error) {
-	record, err := c.opts.Store.Get(ctx, call.Workspace)
+	record, err := c.record(ctx, call.Workspace)
 	if errors.Is(err, workspace.ErrNotFound) {
 		return &api.Activity{}, nil
 	} else if err != nil {

@@ -4,8 +4,6 @@ package console
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -71,7 +69,7 @@ func (c *Console) Close() { c.heard.Stop() }
 
 // ListWorkspaces lists the workspaces that the caller may see: live ones first, and otherwise by name.
 func (c *Console) ListWorkspaces(ctx context.Context, call *caps.Call, _ api.ListWorkspacesArgs) (*api.WorkspaceList, error) {
-	records, err := c.opts.Store.List(ctx)
+	records, err := c.records(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -116,10 +114,8 @@ func (c *Console) DeleteWorkspace(ctx context.Context, call *caps.Call, _ api.De
 	}
 	defer c.watchers.Publish(deleted{})
 
-	folder := workspace.Dir(c.opts.DataDir, call.Workspace)
-	_, err = os.Lstat(folder)
-	hadFolder := !errors.Is(err, fs.ErrNotExist)
-	if err := os.RemoveAll(folder); err != nil {
+	hadFolder := c.hasFolder(call.Workspace)
+	if err := os.RemoveAll(workspace.Dir(c.opts.DataDir, call.Workspace)); err != nil {
 		return nil, fault.New(fault.StorageFailed,
 			"Some of the workspace's files could not be deleted. The server's log has the cause.").Because(err)
 	}

@@ -58,6 +58,17 @@ func (f fixture) finish(name, tool string) {
 	time.Sleep(time.Millisecond)
 }
 
+func (f fixture) list(subject string) (keys []string) {
+	list, err := f.ListWorkspaces(f.t.Context(), &caps.Call{Caller: caps.Caller{Subject: subject}}, api.ListWorkspacesArgs{})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	for _, row := range list.Workspaces {
+		keys = append(keys, row.Key)
+	}
+	return keys
+}
+
 func (f fixture) tools(name string) (tools []string) {
 	recent, err := f.ListActivity(f.t.Context(), &caps.Call{Workspace: name}, api.ListActivityArgs{})
 	if err != nil {
@@ -81,15 +92,7 @@ func TestListHoldsOnlyWhatTheCallerSeesLiveFirst(t *testing.T) {
 	run(t, func(t *testing.T, f fixture) {
 		f.create("ada", "b", "z-live", "a")
 		f.create("bob", "c-live")
-		list, err := f.ListWorkspaces(t.Context(), &caps.Call{Caller: caps.Caller{Subject: "ada"}}, api.ListWorkspacesArgs{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var keys []string
-		for _, row := range list.Workspaces {
-			keys = append(keys, row.Key)
-		}
-		if !slices.Equal(keys, []string{"z-live", "a", "b"}) {
+		if keys := f.list("ada"); !slices.Equal(keys, []string{"z-live", "a", "b"}) {
 			t.Errorf("listed %v", keys)
 		}
 	})
@@ -163,9 +166,9 @@ func TestNextOwnerOfANameSeesNoEarlierCalls(t *testing.T) {
 	})
 }
 
-func TestDeleteTakesOneFolder(t *testing.T) {
+func TestFolderWithoutARecordIsListedAndDeleted(t *testing.T) {
 	run(t, func(t *testing.T, f fixture) {
-		for _, name := range []string{"shop", "Shop"} {
+		for _, name := range []string{"shop", "Shop", workspace.Global} {
 			if err := os.MkdirAll(filepath.Join(workspace.Dir(f.opts.DataDir, name), "flows"), 0o700); err != nil {
 				t.Fatal(err)
 			}
@@ -173,8 +176,8 @@ func TestDeleteTakesOneFolder(t *testing.T) {
 		if !f.delete("shop") || f.delete("shop") {
 			t.Error("only the first delete should find something")
 		}
-		if _, err := os.Stat(workspace.Dir(f.opts.DataDir, "Shop")); err != nil {
-			t.Error(err)
+		if keys := f.list(""); !slices.Equal(keys, []string{"Shop"}) {
+			t.Errorf("listed %v", keys)
 		}
 	})
 }

@@ -49,7 +49,7 @@ func (c *Console) newsFor(ctx context.Context, caller caps.Caller, event bus.Eve
 	if event == (deleted{}) {
 		return ready, true
 	}
-	record, err := c.opts.Store.Get(ctx, event.In())
+	record, err := c.record(ctx, event.In())
 	if err != nil || !c.opts.Sees(caller, record) {
 		return api.WorkspaceEvent{}, false
 	}
