@@ -3,7 +3,6 @@
   import Choice from '../parts/Choice.svelte';
   import { root } from './client.ts';
   import { credential } from './credential.svelte.ts';
-  import { feedback } from './feedback.svelte.ts';
 
   /** An issuer's access token soon expires, so only the server's own is worth copying. */
   const { withToken }: { withToken: boolean } = $props();
@@ -20,7 +19,7 @@
     const header = `--header ${quoted(`Authorization: ${authorization}`)}`;
     switch (client) {
       case 'claude':
-        return `claude mcp add --transport http browserflow ${quoted(url)} \\\n  ${header}`;
+        return `claude mcp add --transport http browserflow \\\n  ${quoted(url)} \\\n  ${header}`;
       case 'json': {
         const browserflow = { type: 'http', url, headers: { Authorization: authorization } };
         return JSON.stringify({ mcpServers: { browserflow } }, null, 2);
@@ -30,10 +29,15 @@
     }
   }
 
-  async function copy(): Promise<string> {
-    if (!isSecureContext) throw new Error('Copying needs HTTPS. Select the text instead.');
-    await navigator.clipboard.writeText(recipe((withToken && credential.grant?.token) || placeholder));
-    return withToken ? 'Copied, with your token' : 'Copied';
+  let outcome = $state('');
+
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(recipe((withToken && credential.grant?.token) || placeholder));
+      outcome = `Copied for ${clients[client]}`;
+    } catch {
+      outcome = 'This browser did not let the page copy. Select the text instead.';
+    }
   }
 </script>
 
@@ -42,7 +46,8 @@
   <div class="row">
     <Choice label="Client" options={clients} bind:value={client} />
     <span class="grow"></span>
-    <button onclick={() => feedback.act(copy)}>{withToken ? 'Copy with token' : 'Copy'}</button>
+    <span class="muted" role="status">{outcome}</span>
+    <button onclick={copy}>{withToken ? 'Copy with token' : 'Copy'}</button>
   </div>
   <pre>{recipe(placeholder)}</pre>
   <p class="muted">The <a href="wiki/">wiki</a> covers other clients, and running with no server.</p>

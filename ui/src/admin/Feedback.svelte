@@ -3,6 +3,7 @@
   import { message } from '../parts/format.ts';
   import Dialog from './Dialog.svelte';
   import { feedback, type Question } from './feedback.svelte.ts';
+  import { route } from './route.svelte.ts';
 
   let busy = $state(false);
   let error = $state('');
@@ -11,6 +12,12 @@
     feedback.question = undefined;
     error = '';
   }
+
+  // A question is about the page that asked it. After Back or Forward, its action would reach another workspace.
+  $effect(() => {
+    void route.parts;
+    return close;
+  });
 
   async function agree(question: Question): Promise<void> {
     busy = true;

@@ -75,7 +75,7 @@
     table-layout: fixed;
   }
   .key {
-    width: 48%;
+    width: 55%;
   }
   .source {
     width: 5.5rem;

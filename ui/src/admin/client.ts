@@ -44,7 +44,8 @@ async function send(request: Request): Promise<Response> {
   // A proxy's error is no Failure.
   const failure = (await response.json().catch(() => ({}))) as Partial<Failure>;
   const message = failure.error ?? `The server answered ${response.status}.`;
-  if (response.status === 401 && token === credential.grant?.token) credential.forget(message);
+  if (response.status === 401 && token === credential.grant?.token)
+    credential.forget('That token is wrong, or the sign-in has expired.');
   throw new Refusal(message, response.status);
 }
 

@@ -18,6 +18,6 @@
   dl {
     display: flex;
     flex-wrap: wrap;
-    gap: 0.6rem 2.5rem;
+    gap: 0.6rem clamp(1.25rem, 3vw, 2.5rem);
   }
 </style>

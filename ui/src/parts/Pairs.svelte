@@ -5,7 +5,7 @@
 
 {#if pairs.length}
   <details open>
-    <summary>{title} <span class="muted">{pairs.length}</span></summary>
+    <summary>{title} <span class="muted">({pairs.length})</span></summary>
     <dl class="mono">
       {#each pairs as [name, value]}
         <dt class="muted">{name}</dt>

@@ -12,6 +12,8 @@
       <svelte:element this={`h${Math.min(6, Math.max(2, token.depth))}`}>{@render draw(token.tokens)}</svelte:element>
     {:else if token.type === 'code'}
       <pre><code>{token.text}</code></pre>
+    {:else if token.type === 'codespan' && /^skill:\/\/\S+\.md$/.test(token.text)}
+      <button class="link clip" onclick={() => follow(token.text)}><code>{token.text}</code></button>
     {:else if token.type === 'codespan'}
       <code>{token.text}</code>
     {:else if token.type === 'link'}

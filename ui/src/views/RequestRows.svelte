@@ -19,11 +19,14 @@
   </thead>
   <tbody>
     {#each requests as request (request.seq)}
+      {const origin = $derived(/^https?:\/\/[^/]*/.exec(request.url)?.[0] ?? '')}
       <tr>
         <td><StatusPill {request} /></td>
         <td class="mono">{request.method}</td>
         <td class="fill mono">
-          <button class="link clip" title={request.url} onclick={() => open(request)}>{request.url}</button>
+          <button class="link clip" title={request.url} onclick={() => open(request)}>
+            <span class="muted wide-only">{origin}</span>{request.url.slice(origin.length)}
+          </button>
         </td>
         <td class="wide-only muted">{request.type}</td>
         <td class="wide-only muted number">{request.cached ? 'cached' : bytes(request.size)}</td>

@@ -8,10 +8,10 @@
   const { settings, tabs = [] } = $derived(current);
 </script>
 
-<div class="stack padded">
+<div class="session padded">
   {#if current.problem}<p class="notice bad">{current.problem}</p>{/if}
   {#if current.url}
-    <div>
+    <div class="page">
       <p class="clip title">{current.title || (current.live ? 'Untitled page' : 'Last page')}</p>
       <p class="clip mono muted" title={current.url}>{current.url}</p>
     </div>
@@ -41,6 +41,18 @@
 </div>
 
 <style>
+  .session {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 0.9rem 2.5rem;
+  }
+  .page {
+    flex: 1 1 22rem;
+  }
+  .notice,
+  details {
+    width: 100%;
+  }
   .title {
     font-weight: 580;
   }

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import type { FlowDetail } from '../../api/schema.gen.ts';
   import Empty from '../../parts/Empty.svelte';
   import FlowView from '../../views/FlowView.svelte';
   import { api, data, Refusal } from '../client.ts';
@@ -29,15 +28,19 @@
 
   const leave = (): void => route.go('workspaces', key, 'flows');
 
+  const destinations = $derived(['global', ...workspaces.rows.map((row) => row.key)]);
+
   async function move(to: string): Promise<void> {
+    // A mistyped name would make a new workspace.
+    if (!destinations.includes(to)) throw new Error(`There is no workspace named ${to}.`);
     await api.POST('/admin/workspaces/{key}/flows/{name}/move', { params, body: { to } });
     leave();
   }
 
-  function remove(flow: FlowDetail): void {
+  function remove(): void {
     feedback.confirm({
       title: `Delete ${name}?`,
-      goes: flow.shared ? 'It is deleted for good, for every workspace.' : 'The flow is deleted for good.',
+      goes: 'The flow is deleted for good.',
       stays: 'Files that its runs made stay.',
       verb: 'Delete flow',
       action: () => api.DELETE('/admin/workspaces/{key}/flows/{name}', { params }).then(leave),
@@ -47,16 +50,20 @@
 
 <Loaded load={stored}>
   {#snippet children(flow)}
-    <div class="split">
+    <!-- A run takes the saved flow, so none is offered beside a draft. -->
+    {const runnable = $derived(flow && !flow.broken && !drafts.has(draft))}
+    <div class={{ split: runnable }}>
       <section class="card">
         <header>
-          <h2><a href={href('workspaces', key, 'flows')}>Flows</a> / {name}</h2>
+          <a href={href('workspaces', key, 'flows')}>Flows</a>
+          <span class="muted" aria-hidden="true">/</span>
+          <h2>{name}</h2>
           {#if flow?.shared}<span class="pill">shared</span>{/if}
           <span class="grow"></span>
           {#if flow && !drafts.has(draft) && (admin || !flow.shared)}
             <button onclick={() => drafts.set(draft, flow.yaml ?? '')}>Edit</button>
             {#if admin}<button onclick={() => (moving = true)}>Move</button>{/if}
-            <button class="bad" onclick={() => remove(flow)}>Delete flow</button>
+            {#if !flow.shared}<button class="bad" onclick={remove}>Delete flow</button>{/if}
           {/if}
         </header>
         {#if drafts.has(draft)}
@@ -67,7 +74,7 @@
           <Empty title="No such flow" />
         {/if}
       </section>
-      {#if flow && !flow.broken}<FlowRun {key} {flow} />{/if}
+      {#if flow && runnable}<FlowRun {key} {flow} />{/if}
     </div>
   {/snippet}
 </Loaded>
@@ -78,7 +85,7 @@
     label="To workspace"
     hint="global is the library that every workspace shares. A flow there of the same name is never overwritten."
     verb="Move flow"
-    suggestions={['global', ...workspaces.rows.map((row) => row.key)]}
+    suggestions={destinations}
     action={move}
     close={() => (moving = false)}
   />

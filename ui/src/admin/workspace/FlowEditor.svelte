@@ -49,7 +49,7 @@
   <textarea
     class="mono"
     aria-label="YAML"
-    rows="18"
+    rows="12"
     wrap="off"
     spellcheck="false"
     bind:this={editor}
@@ -80,5 +80,8 @@
     padding: 0.7rem;
     line-height: 1.6;
     resize: vertical;
+    field-sizing: content;
+    min-height: 11rem;
+    max-height: 55dvh;
   }
 </style>

@@ -117,7 +117,7 @@
 
 <style>
   section {
-    max-height: max(20rem, 100dvh - 27rem);
+    max-height: max(20rem, 100dvh - 23.5rem);
     overflow-y: auto;
     outline-offset: -2px;
   }

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"encoding/json/v2"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/internal/apptest"
+	"github.com/browserflow/browserflow/internal/testbed"
+)
+
+func TestAdminUI(t *testing.T) {
+	// The prefix shows that every URL in the UI is relative.
+	runUISuite(t, "admin", serveWithShopLogin(t, "--route-prefix", "/tools/browser"), nil)
+}
+
+// Here browserflow is the person: it follows the link, and finds its own workspace on the page.
+func TestAdminUIWorksInEachBrowser(t *testing.T) {
+	server := apptest.Serve(t)
+	testbed.EachBrowser(t, func(t *testing.T, kind string) {
+		agent := server.REST(t, "own-"+kind)
+		agent.Must("open_session", apptest.Args{"browser": kind, "capture": true, "url": server.URL + "/#token=" + server.Token})
+		agent.Must("interact", apptest.Args{"action": "click", "selector": apptest.Args{"role": "link", "name": "own-" + kind}, "wait_timeout": 30})
+		agent.Must("assert", apptest.Args{"selector": apptest.Args{"role": "table", "name": "Recent calls"}, "text": "interact", "wait_timeout": 30})
+		agent.Must("assert", apptest.Args{"no_errors": true})
+		agent.Must("end_browser", nil)
+	})
+}
+
+func TestAdminUISignsInWithOIDC(t *testing.T) {
+	issuer := testbed.OIDC(t, map[string][]string{"ada": {"operators"}, "bob": {"staff"}})
+	server := apptest.Serve(t, "--oidc-issuer", issuer.URL, "--oidc-audience", testbed.OIDCAudience,
+		"--oidc-client-id", testbed.OIDCClientID, "--oidc-admin-roles", "operators")
+	runUISuite(t, "oidc", server, apptest.Args{"bob": issuer.Token(t, "bob")})
+}
+
+func TestAdminUIUnderLoad(t *testing.T) {
+	runUISuite(t, "scale", apptest.Serve(t), apptest.Args{"flood": 50_000})
+}
+
+func TestShowInAHost(t *testing.T) {
+	views := map[string]string{}
+	for _, capability := range caps.All {
+		if capability.Kind == caps.KindResource {
+			views[capability.URI] = capability.View
+		}
+	}
+	runUISuite(t, "show", serveWithShopLogin(t), apptest.Args{"views": views})
+}
+
+func serveWithShopLogin(t *testing.T, flags ...string) *apptest.Server {
+	secrets := t.TempDir()
+	login := filepath.Join(secrets, "shop-login")
+	if err := os.Mkdir(login, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(login, "password"), []byte("hunter2"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return apptest.Serve(t, append(flags, "--secrets-dirs", secrets)...)
+}
+
+// runUISuite runs one of tools/testdeps/ui's suites against the server.
+// BROWSERFLOW_TEST_PICTURES names a folder for a picture of each view.
+func runUISuite(t *testing.T, suite string, server *apptest.Server, more apptest.Args) {
+	t.Helper()
+	given := apptest.Args{
+		"url": server.URL, "token": server.Token, "dataDir": server.DataDir,
+		"chromium": chromiumPath(t), "pictures": os.Getenv("BROWSERFLOW_TEST_PICTURES"),
+	}
+	maps.Copy(given, more)
+	encoded, err := json.Marshal(given)
+	if err != nil {
+		t.Fatal(err)
+	}
+	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", suite+".test.ts")
+	node.Dir = testbed.NPM(t, "ui")
+	node.Env = append(os.Environ(), "BROWSERFLOW_TEST_UI="+string(encoded))
+	node.Stdout, node.Stderr = t.Output(), t.Output()
+	if err := node.Run(); err != nil {
+		t.Fatalf("%s: %v", suite, err)
+	}
+}
+
+func chromiumPath(t *testing.T) string {
+	for _, name := range []string{"chromium-headless-shell", "chromium", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Fatal("The UI's tests need chromium or google-chrome on PATH.")
+	return ""
+}
