@@ -3,5 +3,5 @@ package wiki
 
 import "embed"
 
-//go:embed *
+//go:embed *.md reference/*.md images layout.html wiki.css
 var content embed.FS

@@ -3,6 +3,9 @@ package wiki
 import (
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -44,6 +47,29 @@ func TestPages(t *testing.T) {
 		status, body := get(handler(sample), c.path)
 		if status != c.status || !strings.Contains(body, c.holds) || strings.Contains(body, "<script") {
 			t.Errorf("%s: want %d with %s and no script, got %d:\n%s", c.path, c.status, c.holds, status, body)
+		}
+	}
+}
+
+func TestLinksWithinTheManualLeadSomewhere(t *testing.T) {
+	manual, err := read(content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	served, links := Handler(), regexp.MustCompile(`<(?:a href|img src)="([^"]*)"`)
+	for _, p := range slices.Concat(manual.Topics, manual.Reference) {
+		for _, link := range links.FindAllStringSubmatch(string(p.Body), -1) {
+			target, err := (&url.URL{Path: "/wiki/" + p.Name}).Parse(link[1])
+			if err != nil {
+				t.Fatal(err)
+			}
+			if target.IsAbs() {
+				continue
+			}
+			status, body := get(served, "/"+strings.TrimPrefix(target.Path, "/wiki/"))
+			if status != http.StatusOK || target.Fragment != "" && !strings.Contains(body, `id="`+target.Fragment+`"`) {
+				t.Errorf("%s links to %s, which is not there", p.Name, link[1])
+			}
 		}
 	}
 }

@@ -39,7 +39,7 @@ func TestAdminUISignsInWithOIDC(t *testing.T) {
 }
 
 func TestAdminUIUnderLoad(t *testing.T) {
-	runUISuite(t, "scale", apptest.Serve(t), apptest.Args{"flood": 50_000})
+	runUISuite(t, "scale", apptest.Serve(t), apptest.Args{"flood": testbed.Repeats(3_000, 50_000)})
 }
 
 func TestShowInAHost(t *testing.T) {

@@ -31,6 +31,9 @@
   {#if host.error}<div class="padded"><Failure error={host.error} /></div>{/if}
   {#if view}
     {#key view.uri}<Resource {view} {host} />{/key}
+    {#if 'truncated' in view.data}<footer class="warn">
+        This is too long to draw whole, so some is left out.
+      </footer>{/if}
   {:else if !host.error}
     <Loading />
   {/if}
