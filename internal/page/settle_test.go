@@ -16,7 +16,7 @@ func TestActionWaitsForTheWorkThatItStarted(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
 		p.open("act/settle.html")
 		for range testbed.Repeats(1, 200) {
-			for _, kind := range strings.Fields("fetch xhr timers chain frames interval message script module stream worker file fade route") {
+			for kind := range strings.FieldsSeq("fetch xhr timers chain frames interval message script module stream worker file fade route") {
 				result := p.click("#" + kind)
 				if !strings.Contains(result.Changed, kind+" done") || result.Settled != nil {
 					t.Errorf("%s: %+v", kind, result)
