@@ -44,7 +44,7 @@ func newOrderDesk(t testing.TB) *orderDesk {
 		}
 	})
 	site.HandleFunc("POST /orders", func(w http.ResponseWriter, r *http.Request) {
-		if r.ParseForm(); r.Form.Encode() == "email=ada%40shop.test&gift=on&name=Ada&note=%24%7Bfragile%7D&size=Large&street=1+Mill+Lane" {
+		if r.ParseForm() == nil && r.Form.Encode() == "email=ada%40shop.test&gift=on&name=Ada&note=%24%7Bfragile%7D&size=Large&street=1+Mill+Lane" {
 			desk.orders.Add(1)
 			http.Redirect(w, r, "/done", http.StatusSeeOther)
 		}
@@ -167,7 +167,9 @@ func TestABadFlowIsRefusedBeforeItsFirstStep(t *testing.T) {
 		bomb += fmt.Sprintf("    - &a%d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	dir := filepath.Join(server.DataDir, "workspaces", "w", "flows")
-	os.MkdirAll(dir, 0o700)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	for name, c := range map[string]struct{ text, code, want string }{
 		"bomb":    {bomb, "too_large", "aliases"},
 		"long":    {first + strings.Repeat("- {tool: outline}\n", 500), "too_large", "501 steps"},

@@ -13,9 +13,9 @@ import (
 )
 
 func init() {
-	flag.Set("rapid.seed", "1")
-	flag.Set("rapid.checks", "500")
-	flag.Set("rapid.nofailfile", "true")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "500")
+	_ = flag.Set("rapid.nofailfile", "true")
 }
 
 // scripted stands in for the pipeline where a test needs faults or a clock. Flows meet real browsers in internal/e2e.

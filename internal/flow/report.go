@@ -31,7 +31,7 @@ type report struct {
 }
 
 func newReport(flow *Flow) *report {
-	return &report{RunReport: api.RunReport{Flow: flow.Name, Status: api.RunStatusOk, StepsTotal: len(flow.steps)}}
+	return &report{Flow: flow.Name, Status: api.RunStatusOk, StepsTotal: len(flow.steps)}
 }
 
 func rowOf(step *step, err error) api.StepReport {

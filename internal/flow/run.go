@@ -73,7 +73,7 @@ func (r *running) steps(ctx context.Context) error {
 		}
 		if !on {
 			r.report.refuse(r.flow.steps[index], fault.New(fault.InvalidArgument,
-				"no_errors needs capture, which is off in this session, so no step has run. Call open_session(capture=true) or end_browser, then run again."))
+				"This step needs capture, which is off in this session, so no step has run. Call open_session(capture=true) or end_browser, then run again."))
 			return nil
 		}
 	}

@@ -73,7 +73,7 @@ func TestEveryNameIsInTheSpec(t *testing.T) {
 	names := regexp.MustCompile("`([a-z][A-Za-z_]*)`|\\b([a-z]+(?:_[a-z]+)+)\\b")
 	for _, match := range names.FindAllStringSubmatch(everyText(t), -1) {
 		name := match[1] + match[2]
-		if caps.ByName(name) == nil && name != "return" && !strings.Contains(string(spec.JSON), `"`+name+`"`) {
+		if caps.ByName(name) == nil && name != "return" && !strings.Contains(spec.JSON, `"`+name+`"`) {
 			t.Errorf("%s is no tool, argument, field or code", name)
 		}
 	}

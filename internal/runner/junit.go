@@ -59,7 +59,7 @@ func prepareJUnit(path string, flowFiles []string) error {
 }
 
 func writeJUnit(path string, jobs []*job) error {
-	suite := junitSuite{junitTotals: junitTotals{Name: "browserflow", Tests: len(jobs)}}
+	suite := junitSuite{Name: "browserflow", Tests: len(jobs)}
 	var took time.Duration
 	for _, job := range jobs {
 		next := junitCase{Name: job.flow.Name, Classname: job.file, File: job.file, Time: seconds(job.took)}

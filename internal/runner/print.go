@@ -55,11 +55,10 @@ func printSummary(to io.Writer, job *job) {
 	if !job.passed() {
 		verdict = "FAIL"
 	}
-	text := fmt.Sprintf("%s %s (%.2f s)", verdict, job.file, job.took.Seconds())
-	for line := range strings.Lines(job.details()) {
-		text += "\n     " + strings.TrimSuffix(line, "\n")
+	fmt.Fprintf(to, "%s %s (%.2f s)\n", verdict, printable(job.file), job.took.Seconds())
+	for line := range strings.Lines(printable(job.details())) {
+		fmt.Fprintln(to, "    ", strings.TrimSuffix(line, "\n"))
 	}
-	fmt.Fprintln(to, printable(text))
 }
 
 // details is what there is to say about a run: results, warnings, errors, and where it failed.

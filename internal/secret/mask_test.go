@@ -22,9 +22,9 @@ import (
 )
 
 func init() {
-	flag.Set("rapid.seed", "1")
-	flag.Set("rapid.checks", "1000")
-	flag.Set("rapid.nofailfile", "true")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "1000")
+	_ = flag.Set("rapid.nofailfile", "true")
 }
 
 const shop = "https://shop.test"
