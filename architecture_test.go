@@ -13,7 +13,7 @@ const module = "github.com/browserflow/browserflow/"
 var layers = strings.Fields(`
 	internal/e2e internal/apptest internal/app
 	internal/httpapi internal/mcpserver internal/runner internal/doctor
-	internal/call
+	internal/cluster internal/call
 	internal/console internal/flow internal/guide internal/session internal/capture internal/sitedata internal/recording
 	internal/page internal/monitor
 	internal/testbed internal/grid internal/local internal/child internal/webdriver

@@ -59,7 +59,7 @@ func doctorCommand() *cobra.Command {
 		options := doctor.Options{Local: newLocal(settings, false), Spec: defaultSpec(settings), FFmpeg: settings.Recording.FFmpeg}
 		defer options.Local.Close(context.Background())
 		if settings.Grid.URL != "" {
-			if options.Grid, err = newBackend(settings, false); err != nil {
+			if options.Grid, err = newBackend(settings, serving{}); err != nil {
 				return err
 			}
 			defer options.Grid.Close(context.Background())

@@ -15,6 +15,7 @@ import (
 	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/call"
 	"github.com/browserflow/browserflow/internal/capture"
+	"github.com/browserflow/browserflow/internal/cluster"
 	"github.com/browserflow/browserflow/internal/config"
 	"github.com/browserflow/browserflow/internal/files"
 	"github.com/browserflow/browserflow/internal/flow"
@@ -42,11 +43,14 @@ type core struct {
 	files     *files.Store
 	guard     *auth.Guard
 	telemetry *telemetry.Telemetry
+	captures  *capture.Service
 	recorder  *recording.Recorder
 	sessions  *session.Manager
 	flows     *flow.Service
 	owners    *caps.Capabilities
 	pipeline  *call.Pipeline
+	// replica is nil unless this server is one of several.
+	replica *cluster.Replica
 }
 
 // serving is what only a server has. With the zero value, the caller is the
@@ -55,11 +59,13 @@ type serving struct {
 	token string
 	// linkBase is the server's URL with its route prefix.
 	linkBase string
+	// replica is nil unless this server is one of several.
+	replica *cluster.Replica
 }
 
 func newCore(settings *config.Config, server serving) (_ *core, err error) {
 	isServer := server != serving{}
-	c := &core{bus: bus.New(), owners: &caps.Capabilities{}}
+	c := &core{bus: bus.New(), owners: &caps.Capabilities{}, replica: server.replica}
 	if c.vault, err = newVault(settings); err != nil {
 		return nil, err
 	}
@@ -67,7 +73,7 @@ func newCore(settings *config.Config, server serving) (_ *core, err error) {
 	if c.store, err = newStore(settings); err != nil {
 		return nil, err
 	}
-	if c.backend, err = newBackend(settings, isServer); err != nil {
+	if c.backend, err = newBackend(settings, server); err != nil {
 		return nil, errors.Join(err, c.store.Close())
 	}
 	c.files = files.New(files.Options{
@@ -93,7 +99,7 @@ func (c *core) addSessions(settings *config.Config, isServer bool) {
 			return c.files.In(workspace).Save(folder, name, content)
 		}
 	}
-	captures := capture.New(capture.Options{
+	c.captures = capture.New(capture.Options{
 		TTL:  settings.Capture.TTL,
 		Mask: func(workspace string) capture.Masker { return c.vault.In(workspace) },
 		Keep: saveIn(files.Kept),
@@ -106,11 +112,15 @@ func (c *core) addSessions(settings *config.Config, isServer bool) {
 		filming.Inbox = settings.Recording.Dir
 	}
 	c.recorder = recording.New(filming)
+	store := c.store
+	if c.replica != nil {
+		store = c.replica.Fence(store)
+	}
 	c.sessions = session.New(session.Options{
 		Backend:       c.backend,
-		Store:         c.store,
+		Store:         store,
 		Bus:           c.bus,
-		Capture:       captures,
+		Capture:       c.captures,
 		Recorder:      c.recorder,
 		Files:         func(workspace string) page.Files { return c.files.In(workspace) },
 		Secrets:       func(workspace string) session.Secrets { return c.vault.In(workspace) },
@@ -120,8 +130,8 @@ func (c *core) addSessions(settings *config.Config, isServer bool) {
 		EndAtDeadline: settings.Grid.EndAtDeadline,
 		BiDi:          c.telemetry.BiDi(),
 	})
-	c.owners.Capture, c.owners.Session, c.owners.PageHost = captures, c.sessions, c.sessions
-	c.owners.SiteData = sitedata.New(c.store, c.sessions)
+	c.owners.Capture, c.owners.Session, c.owners.PageHost = c.captures, c.sessions, c.sessions
+	c.owners.SiteData = sitedata.New(store, c.sessions)
 }
 
 func (c *core) addPipeline(settings *config.Config, server serving) {
@@ -153,11 +163,25 @@ func (c *core) addPipeline(settings *config.Config, server serving) {
 	c.owners.Flows, c.owners.Files, c.owners.Secrets, c.owners.Guide = c.flows, c.files, c.vault, guide.New()
 }
 
+// entrance is where the transports bring their calls.
+func (c *core) entrance() caps.Invoker {
+	if c.replica != nil {
+		return c.replica
+	}
+	return c.pipeline
+}
+
+// forget drops what is kept in memory for a workspace, beside its session and capture.
+func (c *core) forget(workspace string) {
+	c.flows.Forget(workspace)
+	c.vault.Forget(workspace)
+}
+
 // newMCP makes the MCP server, whose app may load files from linkOrigin.
 func (c *core) newMCP(linkOrigin string) *mcpserver.Server {
-	server := mcpserver.New(mcpserver.Options{
+	options := mcpserver.Options{
 		Version: version,
-		Invoker: c.pipeline,
+		Invoker: c.entrance(),
 		Allows:  c.guard.Allows,
 		Trace:   c.telemetry.FromMeta,
 		OpenFile: func(workspace, uri string) (io.ReadCloser, error) {
@@ -167,7 +191,11 @@ func (c *core) newMCP(linkOrigin string) *mcpserver.Server {
 		Mask:       func(workspace, text string) string { return c.vault.In(workspace).Mask(text) },
 		App:        ui.App,
 		LinkOrigin: linkOrigin,
-	})
+	}
+	if c.replica != nil {
+		options.Replicas = c.bus
+	}
+	server := mcpserver.New(options)
 	c.owners.Resources = server
 	return server
 }

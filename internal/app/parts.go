@@ -14,11 +14,15 @@ import (
 
 // These functions turn settings into the parts that they choose.
 
-func newBackend(settings *config.Config, serving bool) (backend.Backend, error) {
+func newBackend(settings *config.Config, server serving) (backend.Backend, error) {
 	if settings.Grid.URL == "" {
-		return newLocal(settings, serving), nil
+		return newLocal(settings, server != serving{}), nil
 	}
-	return grid.New(grid.Options{URL: settings.Grid.URL, QueueWait: settings.Grid.QueueWait, StockNavigation: settings.Session.StockNavigation})
+	options := grid.Options{URL: settings.Grid.URL, QueueWait: settings.Grid.QueueWait, StockNavigation: settings.Session.StockNavigation}
+	if server.replica != nil {
+		options.Dial = server.replica.Dial
+	}
+	return grid.New(options)
 }
 
 // newLocal keeps a spare browser and ends idle ones only for a server, unless the settings ask for it.

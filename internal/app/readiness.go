@@ -8,6 +8,7 @@ import (
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/internal/backend"
+	"github.com/browserflow/browserflow/internal/cluster"
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
@@ -20,17 +21,32 @@ type readiness struct {
 	stopping context.Context
 	backend  backend.Backend
 	store    workspace.Store
+	replica  *cluster.Replica
 
 	mu        sync.Mutex
 	last      api.Readiness
 	checkedAt time.Time
 }
 
-func newReadiness(stopping context.Context, backend backend.Backend, store workspace.Store) *readiness {
-	return &readiness{stopping: stopping, backend: backend, store: store}
+func newReadiness(stopping context.Context, c *core) *readiness {
+	return &readiness{stopping: stopping, backend: c.backend, store: c.store, replica: c.replica}
+}
+
+// unavailable is what this process knows of itself, which needs no asking.
+func (r *readiness) unavailable() error {
+	switch {
+	case r.stopping.Err() != nil:
+		return backend.Stopping()
+	case r.replica != nil:
+		return r.replica.Ready()
+	}
+	return nil
 }
 
 func (r *readiness) check(context.Context) api.Readiness {
+	if err := r.unavailable(); err != nil {
+		return api.Readiness{Status: "degraded", Backend: r.backend.Name(), Store: r.store.Name(), Error: err.Error()}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if time.Since(r.checkedAt) < readinessAge {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/cluster"
 	"github.com/browserflow/browserflow/internal/config"
 	"github.com/browserflow/browserflow/internal/console"
 	"github.com/browserflow/browserflow/internal/httpapi"
@@ -41,33 +42,54 @@ func serve(ctx context.Context, settings *config.Config) error {
 	}
 	defer listener.Close()
 	address := ownURL(listener.Addr().(*net.TCPAddr)) + settings.RoutePrefix
-	linkBase := address
-	if settings.PublicBaseURL != "" {
-		linkBase = strings.TrimSuffix(settings.PublicBaseURL, settings.RoutePrefix) + settings.RoutePrefix
-	}
-
-	core, err := newCore(settings, serving{token: token, linkBase: linkBase})
+	role := serving{token: token, linkBase: cmp.Or(withPrefix(settings, settings.PublicBaseURL), address)}
+	member, err := newMember(settings, token)
 	if err != nil {
 		return err
 	}
+	if member != nil && !member.Alone() {
+		role.replica = member
+	}
+
+	core, err := newCore(settings, role)
+	if err != nil {
+		return err
+	}
+	// A server stays registered for as long as it may write.
+	defer member.Close()
 	defer core.close()
-	readiness := newReadiness(ctx, core.backend, core.store)
+	readiness := newReadiness(ctx, core)
 	admin := console.New(console.Options{
 		Version: version, DataDir: settings.Data.Dir, Store: core.store, Sessions: core.sessions, Bus: core.bus,
-		Sees: core.guard.Sees, Readiness: readiness.check, Settings: settings.Describe,
-		Forget: func(workspace string) {
-			core.flows.Forget(workspace)
-			core.vault.Forget(workspace)
-		},
+		Sees: core.guard.Sees, Readiness: readiness.check, Settings: settings.Describe, Forget: core.forget,
 	})
 	defer admin.Close()
 	core.owners.Console = admin
-	mcp := core.newMCP(origin(linkBase))
-	core.sessions.Start()
+	mcp := core.newMCP(origin(role.linkBase))
 
 	server := &http.Server{Handler: core.newHandler(ctx, settings, mcp, readiness), ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
+	defer core.drain(server, mcp)
+	failed := make(chan error, 1)
+	listen := sync.OnceFunc(func() { go func() { failed <- server.Serve(listener) }() })
+	if err := core.join(ctx, member, listen); err != nil {
+		return err
+	}
+	listen()
 	printBanner(settings, address, token)
-	return listenUntil(ctx, server, listener, mcp)
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// withPrefix adds the route prefix to a base URL that lacks it.
+func withPrefix(settings *config.Config, baseURL string) string {
+	if baseURL == "" {
+		return ""
+	}
+	return strings.TrimSuffix(baseURL, settings.RoutePrefix) + settings.RoutePrefix
 }
 
 func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp *mcpserver.Server, readiness *readiness) http.Handler {
@@ -77,10 +99,14 @@ func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp
 			allowedHosts = append(allowedHosts, host)
 		}
 	}
+	extra := map[string]http.Handler{}
+	if c.replica != nil {
+		extra["POST "+cluster.Path] = c.replica
+	}
 	return httpapi.New(httpapi.Options{
 		Prefix:       settings.RoutePrefix,
 		AllowedHosts: allowedHosts,
-		Invoker:      c.pipeline,
+		Invoker:      c.entrance(),
 		Auth:         c.guard,
 		Files:        c.files,
 		Stopping:     stopping,
@@ -92,7 +118,7 @@ func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp
 				Mount: cmp.Or(settings.RoutePrefix, "/"), Mcp: settings.RoutePrefix + "/mcp",
 			}
 		},
-		MCP:     mcp.HTTP(settings.Redis.URL != "" && settings.Grid.URL != ""),
+		MCP:     mcp.HTTP(),
 		Metrics: c.telemetry,
 		UI: ui.Handler(ui.Options{FrameAncestors: func() []string { return settings.Security.FrameAncestors }, ConnectOrigins: func() []string {
 			if signIn := c.guard.SignIn(); signIn != nil {
@@ -102,17 +128,16 @@ func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp
 		}}),
 		Wiki:      wiki.Handler(),
 		WellKnown: http.HandlerFunc(c.guard.ServeMetadata),
+		Extra:     extra,
 	})
 }
 
-// listenUntil serves until ctx ends, and then lets the calls under way finish, for a while.
-func listenUntil(ctx context.Context, server *http.Server, listener net.Listener, mcp *mcpserver.Server) error {
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+// drain lets the calls under way finish, for a while. A replica goes on listening until it holds no workspace.
+func (c *core) drain(server *http.Server, mcp *mcpserver.Server) {
+	if c.replica != nil {
+		handingOver, cancel := context.WithTimeout(context.Background(), drainWait)
+		defer cancel()
+		c.replica.HandOver(handingOver)
 	}
 	draining, cancel := context.WithTimeout(context.Background(), drainWait)
 	defer cancel()
@@ -120,9 +145,8 @@ func listenUntil(ctx context.Context, server *http.Server, listener net.Listener
 	defer sessions.Wait()
 	sessions.Go(func() { mcp.Close(draining) })
 	if server.Shutdown(draining) != nil {
-		return server.Close()
+		_ = server.Close() // Its listener is closed already.
 	}
-	return nil
 }
 
 // ownURL is how this computer reaches the listener.

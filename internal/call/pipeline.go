@@ -93,6 +93,7 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 		return nil, err
 	}
 	defer leave()
+	announceStart(ctx)
 
 	// Asked on both sides, since the call may be the one that ends or opens the browser.
 	outcome.browser = p.options.Browser(call.Workspace)

@@ -112,7 +112,7 @@ func (c *Console) DeleteWorkspace(ctx context.Context, call *caps.Call, _ api.De
 	if c.opts.Forget != nil {
 		c.opts.Forget(call.Workspace)
 	}
-	defer c.watchers.Publish(deleted{})
+	defer c.opts.Bus.Publish(bus.WorkspaceDeleted{Workspace: call.Workspace})
 
 	hadFolder := c.hasFolder(call.Workspace)
 	if err := os.RemoveAll(workspace.Dir(c.opts.DataDir, call.Workspace)); err != nil {

@@ -11,12 +11,6 @@ import (
 // ready tells a watcher to read the list.
 var ready = api.WorkspaceEvent{Kind: "ready"}
 
-// deleted says that some workspace is gone. It has no name, since the record that said who may know it is gone too.
-type deleted struct{}
-
-func (deleted) Kind() string { return ready.Kind }
-func (deleted) In() string   { return "" }
-
 // WatchWorkspaces streams what happens in the workspaces that the caller may see, until the caller leaves.
 func (c *Console) WatchWorkspaces(ctx context.Context, call *caps.Call, _ api.WatchWorkspacesArgs) error {
 	ctx, leave := context.WithCancel(ctx)
@@ -46,7 +40,8 @@ func (c *Console) WatchWorkspaces(ctx context.Context, call *caps.Call, _ api.Wa
 
 // newsFor gives an event with its workspace as it is now, if the caller may see that workspace.
 func (c *Console) newsFor(ctx context.Context, caller caps.Caller, event bus.Event) (api.WorkspaceEvent, bool) {
-	if event == (deleted{}) {
+	// A deletion is told with no name, since the record that said who may know it is gone too.
+	if _, deleted := event.(bus.WorkspaceDeleted); deleted {
 		return ready, true
 	}
 	record, err := c.record(ctx, event.In())

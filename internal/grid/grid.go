@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -28,6 +29,8 @@ type Options struct {
 	QueueWait time.Duration
 	// StockNavigation leaves on Chrome's back/forward cache, at some cost in speed.
 	StockNavigation bool
+	// Dial, unless it is nil, makes every connection to the Grid.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Backend implements backend.Backend.
@@ -54,6 +57,9 @@ func New(opts Options) (*Backend, error) {
 	}
 	address.Path, address.Fragment = cmp.Or(address.Path, "/"), ""
 	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if opts.Dial != nil {
+		transport.DialContext = opts.Dial
+	}
 	b := &Backend{opts: opts, client: &webdriver.Client{URL: address, HTTP: &http.Client{Transport: transport}}}
 	b.life, b.end = context.WithCancel(context.Background())
 	return b, nil

@@ -48,6 +48,8 @@ type Options struct {
 	Metrics, UI, Wiki http.Handler
 	// WellKnown serves OAuth metadata under /.well-known/.
 	WellKnown http.Handler
+	// Extra are further routes, by pattern. They authenticate their own callers.
+	Extra map[string]http.Handler
 }
 
 type server struct{ options Options }
@@ -65,6 +67,9 @@ func New(options Options) http.Handler {
 	routes.Handle("GET /admin", http.RedirectHandler(options.Prefix+"/", http.StatusFound))
 	routes.Handle("GET /admin/{$}", http.RedirectHandler(options.Prefix+"/", http.StatusFound))
 	routes.Handle("/.well-known/", options.WellKnown)
+	for pattern, handler := range options.Extra {
+		routes.Handle(pattern, handler)
+	}
 	routes.HandleFunc("/", noRoute(routes))
 
 	root := http.NewServeMux()

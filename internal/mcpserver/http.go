@@ -23,17 +23,20 @@ const (
 type identityKey struct{}
 
 // HTTP returns the handler of /mcp, for requests that are already authenticated.
-// An older client needs a session to cancel a call; with replicas it gets none,
-// so that any replica can answer it.
-func (s *Server) HTTP(replicas bool) func(http.ResponseWriter, *http.Request, caps.Caller, string) {
+func (s *Server) HTTP() func(http.ResponseWriter, *http.Request, caps.Caller, string) {
 	stateless, stateful := s.streamable(true), s.streamable(false)
 	return func(w http.ResponseWriter, r *http.Request, caller caps.Caller, workspace string) {
-		r = r.Clone(context.WithValue(r.Context(), identityKey{}, identity{caller, workspace}))
+		who := identity{caller, workspace}
+		r = r.Clone(context.WithValue(r.Context(), identityKey{}, who))
 		// The SDK only checks this header's form.
 		r.Header.Set("Authorization", "Bearer checked")
-		if replicas || r.Header.Get("Mcp-Protocol-Version") >= statelessSince {
+		switch {
+		case r.Header.Get("Mcp-Protocol-Version") >= statelessSince:
 			stateless.ServeHTTP(w, r)
-		} else {
+		case s.roaming != nil:
+			s.roaming.prepare(w, r, who)
+			stateless.ServeHTTP(w, r)
+		default:
 			stateful.ServeHTTP(w, r)
 		}
 	}
@@ -51,7 +54,7 @@ func (s *Server) streamable(stateless bool) http.Handler {
 	// identity, and its UserID keeps a session to the caller who began it.
 	return auth.RequireBearerToken(func(ctx context.Context, _ string, _ *http.Request) (*auth.TokenInfo, error) {
 		who := ctx.Value(identityKey{}).(identity)
-		return &auth.TokenInfo{UserID: who.caller.Kind + ":" + who.caller.Subject, Extra: map[string]any{identityField: who}}, nil
+		return &auth.TokenInfo{UserID: who.user(), Extra: map[string]any{identityField: who}}, nil
 	}, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(handler)
 }
 
@@ -65,4 +68,7 @@ func (s *Server) Close(ctx context.Context) {
 		closing.Go(func() { _ = session.Close() })
 	}
 	closing.Wait()
+	if s.roaming != nil {
+		s.roaming.heard.Stop()
+	}
 }

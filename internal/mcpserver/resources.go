@@ -120,7 +120,12 @@ func (s *Server) contents(ctx context.Context, call *caps.Call, uri string) (*mc
 	if err != nil {
 		return nil, err
 	}
-	content, err := s.content(call.Workspace, resource, reply.DefaultMaxChars)
+	var content *api.ResourceContent
+	if s.roaming != nil && resource.capability.Content == caps.ContentFile {
+		content, err = s.contentFromHolder(ctx, call, uri)
+	} else {
+		content, err = s.content(call.Workspace, resource, reply.DefaultMaxChars)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -141,6 +146,15 @@ func (s *Server) contents(ctx context.Context, call *caps.Call, uri string) (*mc
 		contents.MIMEType = content.File.ContentType
 	}
 	return contents, nil
+}
+
+// contentFromHolder has a file read by the replica that holds its workspace, which alone knows what to mask.
+func (s *Server) contentFromHolder(ctx context.Context, call *caps.Call, uri string) (content *api.ResourceContent, _ error) {
+	result, err := s.options.Invoker.Invoke(ctx, call.Inner(caps.ReadResource), map[string]any{"uri": uri, "max_chars": reply.DefaultMaxChars + 1.0})
+	if err == nil {
+		err = json.Unmarshal(result, &content)
+	}
+	return content, err
 }
 
 // protocolError carries a coded error where MCP has no isError.

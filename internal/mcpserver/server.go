@@ -11,6 +11,7 @@ import (
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/gen/mcpgen"
+	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/guide"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -34,6 +35,8 @@ type Options struct {
 	// App is the HTML of the MCP App, which may load files from LinkOrigin.
 	App        func() string
 	LinkOrigin string
+	// Replicas is the bus that several replicas share. It is nil for a single server.
+	Replicas *bus.Bus
 }
 
 // Server implements caps.Resources, and serves MCP through Stdio or HTTP.
@@ -41,6 +44,7 @@ type Server struct {
 	options Options
 	mcp     *mcp.Server
 	stdio   *stdioConnection // nil over HTTP
+	roaming *roaming         // nil without replicas
 	// running ends every call, which the SDK would otherwise wait for as it closes.
 	running     context.Context
 	cancelCalls context.CancelFunc
@@ -54,11 +58,16 @@ type identity struct {
 	workspace string
 }
 
+func (who identity) user() string { return who.caller.Kind + ":" + who.caller.Subject }
+
 // New registers every tool, resource and prompt.
 func New(options Options) *Server {
 	offered := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}}
 	offered.AddExtension(appsExtension, nil)
 	s := &Server{options: options}
+	if options.Replicas != nil {
+		s.roaming = newRoaming(options.Replicas)
+	}
 	s.running, s.cancelCalls = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "browserflow", Version: options.Version}, &mcp.ServerOptions{
 		Instructions: guide.Instructions,
@@ -103,7 +112,7 @@ func (s *Server) filterLists(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch list := result.(type) {
 		case *mcp.ListToolsResult:
-			draws := hostsApps(request.(*mcp.ListToolsRequest).ClientCapabilities())
+			draws := hostsApps(request.(*mcp.ListToolsRequest).ClientCapabilities()) || s.roaming != nil && sessionDraws(request)
 			list.Tools = slices.DeleteFunc(list.Tools, func(tool *mcp.Tool) bool {
 				return hidden(tool.Name) || caps.ByName(tool.Name).AppsOnly && !draws
 			})
