@@ -26,8 +26,8 @@ const faultyPage = `<title>Faults</title>
 <button onclick="undefined.price">Throw</button>
 <button onclick="console.warn('careful'); new Image().src = '/missing.png?' + Math.random()">Harmless</button>
 <button onclick="this.dataset.clicks++">Quiet</button>
-<button onclick="fetch('/ok?slowly')">Slow</button>
-<button onclick="setTimeout(() => { console.error('late'); fetch('/ok?late') }, 3000)">Late</button>
+<button onclick="fetch('/slow')">Slow</button>
+<button onclick="setTimeout(() => console.error('too late'), 3000)">Late</button>
 <input type=password aria-label=Password>
 <button onclick="signIn(document.querySelector('input').value)">Sign in</button>
 <script>
@@ -38,15 +38,13 @@ async function signIn(word) {
 	console.error('refused', await answer.text(), document.cookie);
 }
 if (location.search === '?polling') {
-	setInterval(() => console.error('tick', Date.now()), 130);
-	setInterval(() => { throw new Error('tock') }, 170);
-	setInterval(() => fetch('/fail?poll=' + Date.now()).then((r) => { throw new Error('poll got ' + r.status) }), 150);
+	setInterval(() => console.error('tick', Date.now()), 330);
+	setInterval(() => { throw new Error('tock') }, 310);
+	setInterval(() => fetch('/fail?poll=' + Date.now()).then((r) => { throw new Error('poll got ' + r.status) }), 350);
 }
 </script>`
 
-// faultySite serves faultyPage. Its channel tells when the Late button's error has been logged.
-func faultySite(t *testing.T) (url string, late <-chan struct{}) {
-	logged := make(chan struct{}, 10)
+func faultySite(t *testing.T) string {
 	site := http.NewServeMux()
 	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: faultyCookie})
@@ -57,18 +55,12 @@ func faultySite(t *testing.T) (url string, late <-chan struct{}) {
 		w.Header().Set("Cache-Control", "no-store")
 		http.Error(w, `{"error":"out of stock"}`, http.StatusInternalServerError)
 	})
-	site.HandleFunc("/ok", func(_ http.ResponseWriter, r *http.Request) {
-		if r.URL.RawQuery == "late" {
-			logged <- struct{}{}
-		} else {
-			time.Sleep(300 * time.Millisecond)
-		}
-	})
+	site.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { time.Sleep(400 * time.Millisecond) })
 	site.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
 		sent, _ := io.ReadAll(r.Body)
 		http.Error(w, "no entry for "+r.Header.Get("Cookie")+" "+r.Header.Get("Authorization")+" "+string(sent), http.StatusForbidden)
 	})
-	return apptest.Site(t, site), logged
+	return apptest.Site(t, site)
 }
 
 func pressButton(t *testing.T, client *apptest.Client, name string) *api.PageHint {
@@ -96,7 +88,7 @@ const (
 func TestCapture(t *testing.T) {
 	server := apptest.Serve(t, "--log-level", "debug")
 	testbed.EachBrowser(t, func(t *testing.T, kind string) {
-		site, late := faultySite(t)
+		site := faultySite(t)
 		workspace := apptest.Workspace()
 		client := &server.MCP(t, workspace).Client
 		client.Must("open_session", args{"browser": kind, "capture": true, "url": site})
@@ -141,7 +133,9 @@ func TestCapture(t *testing.T) {
 			pointed := strings.Count(client.Must("navigate", args{"url": site + "?polling"}).Raw, `"earlier"`)
 			// An agent thinks between calls, and meanwhile the page goes on.
 			nextEntry := tailOf(t, server, workspace, "console")
-			nextEntry("poll got")
+			for _, text := range []string{"tick", "tock", "poll got"} {
+				nextEntry(text)
+			}
 			for range testbed.Repeats(4, 50) {
 				for name, want := range map[string]api.ErrorCounts{"Slow": {}, "Read": {Errors: 1, FailedRequests: 1}} {
 					var got api.ErrorCounts
@@ -163,8 +157,9 @@ func TestCapture(t *testing.T) {
 		})
 
 		afresh("an error between calls is pointed at once", "", func(t *testing.T) {
+			nextEntry := tailOf(t, server, workspace, "console")
 			wantHint(t, "late", pressButton(t, client, "Late"), noHint)
-			<-late
+			nextEntry("too late")
 			wantHint(t, "next", pressButton(t, client, "Quiet"), lateErrorHint)
 			wantHint(t, "after that", pressButton(t, client, "Quiet"), noHint)
 		})
@@ -202,8 +197,9 @@ func tailOf(t *testing.T, server *apptest.Server, workspace, kind string) func(t
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { response.Body.Close() })
+	lines := bufio.NewScanner(response.Body)
 	return func(text string) (read string) {
-		for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		for lines.Scan() {
 			if read += lines.Text(); strings.Contains(lines.Text(), text) {
 				return read
 			}
