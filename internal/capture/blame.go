@@ -86,11 +86,11 @@ func (t *Tap) noteFailure(r *request, at time.Time) {
 	if r.visit.firstError == "" {
 		r.visit.firstError = fmt.Sprintf("%s %s failed with %s (request %s)", r.Method, clip(r.URL, maxNamedBytes), outcome, r.ID)
 	}
-	shape := withoutQuery(r.URL)
+	shape := []string{withoutQuery(r.URL)}
 	for _, field := range queryFields(r.URL) {
-		shape += " " + field.Name
+		shape = append(shape, field.Name)
 	}
-	signed := sign(r.Method+outcome, withoutNumbers(shape))
+	signed := sign(r.Method+outcome, withoutNumbers(strings.Join(shape, " ")))
 	habit := t.habitOf(signed)
 	r.failure = failure{signature: signed, at: at, ordinal: habit.count}
 	t.failures, _ = push(t.failures, r, maxEchoes)

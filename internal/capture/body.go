@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -97,7 +98,7 @@ func (s *snapshot) requestBody(ctx context.Context) (body, error) {
 	if s.posted != "" {
 		return body{text: s.mask.known(s.posted)}, nil
 	}
-	if s.sentSize == 0 && s.sentType() == "" || s.Method == "GET" || s.Method == "HEAD" {
+	if s.sentSize == 0 && s.sentType() == "" || s.Method == http.MethodGet || s.Method == http.MethodHead {
 		return body{}, nil
 	}
 	return s.fetch(ctx, api.BodyPartRequest, s.sentType(), s.sentSize)
@@ -110,7 +111,7 @@ func (s *snapshot) responseBody(ctx context.Context) (body, error) {
 	case s.Status == 0:
 		return body{}, fault.New(fault.NotFound, "Request %s (%s %s) got no response: %s.", s.ID, s.Method, s.URL, s.Error)
 	// For a redirect, the browser would give the body of the last hop.
-	case s.redirected(), s.Status == 204, s.Method == "HEAD":
+	case s.redirected(), s.Status == http.StatusNoContent, s.Method == http.MethodHead:
 		return body{}, nil
 	}
 	return s.fetch(ctx, api.BodyPartResponse, s.Mime, s.Size)

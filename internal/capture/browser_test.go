@@ -259,7 +259,9 @@ func TestASpareTabIsIgnored(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *tab) {
 		spare, err := p.conn.Call[contextInfo](t.Context(), "browsingContext.create", map[string]any{"type": "tab", "background": true})
 		must(t, err)
-		defer p.conn.Do(t.Context(), "browsingContext.close", map[string]any{"context": spare.Context})
+		defer func() {
+			must(t, p.conn.Do(t.Context(), "browsingContext.close", map[string]any{"context": spare.Context}))
+		}()
 		p.tap.Close()
 		p.tap, err = p.Attach(t.Context(), workspaceName, p.conn, Source{Kind: p.kind, IsSpare: func(id string) bool { return id == spare.Context }})
 		must(t, err)

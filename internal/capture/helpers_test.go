@@ -182,7 +182,7 @@ func serveSite(t testing.TB) string {
 				w.Header().Add(headers[i], headers[i+1])
 			}
 			w.WriteHeader(status)
-			io.WriteString(w, body)
+			_, _ = io.WriteString(w, body)
 		})
 	}
 	serve("/{$}", 200, "text/html", "<title>Shop</title>")
@@ -207,7 +207,7 @@ func serveSite(t testing.TB) string {
 	mux.HandleFunc("/endless", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")
 		w.WriteHeader(http.StatusServiceUnavailable)
-		io.WriteString(w, strings.Repeat("wait ", 1000))
+		_, _ = io.WriteString(w, strings.Repeat("wait ", 1000))
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})

@@ -84,9 +84,9 @@ var encodings = map[string]func(m *mask, names, values []string) (sent, masked s
 	"multipart": func(m *mask, names, values []string) (string, string) {
 		var sent bytes.Buffer
 		form := multipart.NewWriter(&sent)
-		form.SetBoundary("----boundary")
+		_ = form.SetBoundary("----boundary")
 		for i, name := range names {
-			form.WriteField(name, values[i])
+			_ = form.WriteField(name, values[i])
 		}
 		form.Close()
 		return sent.String(), m.body(sent.String(), form.FormDataContentType())

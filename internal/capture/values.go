@@ -189,12 +189,12 @@ func previewNode(properties jsontext.Value) string {
 		LocalName  string            `json:"localName"`
 		Attributes map[string]string `json:"attributes"`
 	}](properties)
-	tag := "<" + cmp.Or(node.LocalName, "node")
+	tag := []string{cmp.Or(node.LocalName, "node")}
 	for _, name := range slices.Sorted(maps.Keys(node.Attributes)) {
 		// A field's value attribute may hold a password.
 		if name != "value" {
-			tag += fmt.Sprintf(" %s=%q", name, node.Attributes[name])
+			tag = append(tag, fmt.Sprintf("%s=%q", name, node.Attributes[name]))
 		}
 	}
-	return tag + ">"
+	return "<" + strings.Join(tag, " ") + ">"
 }

@@ -49,7 +49,7 @@ func faultySite(t *testing.T) string {
 	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: faultyCookie})
 		w.Header().Set("Content-Type", "text/html")
-		io.WriteString(w, faultyPage)
+		_, _ = io.WriteString(w, faultyPage)
 	})
 	site.HandleFunc("/fail", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

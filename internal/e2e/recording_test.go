@@ -18,7 +18,7 @@ import (
 // colouredSite serves a page that is all one colour, which its path names.
 func colouredSite(t *testing.T) string {
 	return apptest.Site(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, `<html style="background: `+strings.Trim(r.URL.Path, "/")+`">`)
+		_, _ = io.WriteString(w, `<html style="background: `+strings.Trim(r.URL.Path, "/")+`">`)
 	}))
 }
 

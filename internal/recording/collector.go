@@ -119,7 +119,7 @@ func (c *collector) collect(key string, delivered func() []string) (waiting bool
 	if lock == nil {
 		return false, err
 	}
-	defer lock.Unlock()
+	defer lock.Close()
 	n, err := c.notes.read(key)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -119,7 +119,8 @@ func TestTheCollector(t *testing.T) {
 			g.wantDone()
 		},
 		"gives up after the wait": func(g *grid) {
-			g.Finish(g.t.Context(), gridSession)
+			_, err := g.Finish(g.t.Context(), gridSession)
+			must(g.t, err)
 			g.after(wait + 2*time.Second)
 			g.wantDone()
 			path := g.deliver(name, video)

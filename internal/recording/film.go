@@ -93,7 +93,7 @@ func (f *film) shoot(ctx context.Context, reel *reel) error {
 // finish stops the film, and files or deletes it. If it cannot be filed, it stays for the collector.
 func (f *film) finish(discard bool) (uri string, err error) {
 	f.finishOnce.Do(func() {
-		defer f.lock.Unlock()
+		defer f.lock.Close()
 		defer f.abort()
 		close(f.stop)
 		stuck := time.AfterFunc(ffmpegPatience, f.abort)

@@ -135,7 +135,7 @@ func filmUntilKilled(dataDir string) {
 	if err := New(options(dataDir)).Start("shop", "s1", still); err != nil {
 		panic(err)
 	}
-	io.Copy(io.Discard, os.Stdin) // It ends with the test, at the latest.
+	_, _ = io.Copy(io.Discard, os.Stdin) // It ends with the test, at the latest.
 	os.Exit(1)
 }
 
@@ -147,7 +147,7 @@ func TestAFilmSurvivesItsProcess(t *testing.T) {
 	_, err := doomed.StdinPipe()
 	must(t, err)
 	must(t, doomed.Start())
-	defer doomed.Process.Kill()
+	defer func() { _ = doomed.Process.Kill() }()
 	var film string
 	eventually(t, "a second of film", func() bool {
 		films, _ := filepath.Glob(filepath.Join(dataDir, "*", "*"+filmExtension))
@@ -168,7 +168,7 @@ func TestAFilmSurvivesItsProcess(t *testing.T) {
 	must(t, os.WriteFile(unplugged.path("cut", filmExtension), append(cutOff, "\x00\x00\x01\x00moof"...), 0o600))
 
 	must(t, doomed.Process.Kill())
-	doomed.Wait()
+	_ = doomed.Wait()
 	for _, dir := range []string{dataDir, filepath.Dir(unplugged.dir)} {
 		video := open(t, options(dir)).wantOnly(t)
 		if frames := colours(t, video); probe(t, video).Seconds < 1 || !strings.HasPrefix(frames, "rrrrr") {

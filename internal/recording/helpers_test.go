@@ -70,7 +70,7 @@ func picture(fill color.Color, width, height int) []byte {
 	canvas := image.NewRGBA(image.Rect(0, 0, width, height))
 	draw.Draw(canvas, canvas.Bounds(), image.NewUniform(fill), image.Point{}, draw.Src)
 	var encoded bytes.Buffer
-	jpeg.Encode(&encoded, canvas, nil)
+	_ = jpeg.Encode(&encoded, canvas, nil)
 	return encoded.Bytes()
 }
 
