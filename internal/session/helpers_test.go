@@ -150,7 +150,15 @@ func (h *host) current() *api.Current {
 }
 
 // crash ends the browser behind the manager's back.
-func (h *host) crash() { check(h.liveIn(h.workspace).browser.Quit(h.Context())) }
+func (h *host) crash() {
+	live := h.liveIn(h.workspace)
+	check(live.browser.Quit(h.Context()))
+	if h.local {
+		eventually(h.T, "the connection's end", func() bool { _, held := live.held(); return !held })
+	} else {
+		time.Sleep(2 * justHeard)
+	}
+}
 
 func (h *host) wantFault(err error, code fault.Code, parts ...string) {
 	h.Helper()

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
@@ -16,6 +17,9 @@ var (
 	errLost      = fault.New(fault.BrowserLost, "The browser was lost during this call, which may or may not have taken effect. "+
 		"The next call gets it back, or opens another at the last URL: look at the page before repeating an action.")
 )
+
+// justHeard is how long a call's end vouches for its browser, which spares a burst of calls any check.
+const justHeard = 100 * time.Millisecond
 
 // work is what a call does with the browser.
 type work func(context.Context, *link) (caps.Reported, error)
@@ -53,18 +57,18 @@ func (s *seat) attempt(ctx context.Context, call *caps.Call, opens bool, do work
 		return nil, err
 	}
 	defer done()
+	if s.mayHaveDiedUnheard(call, opens) && k.conn.Do(ctx, "session.status", nil) != nil && k.ended() {
+		return nil, errUntouched
+	}
 	// Every call with a url but tab's leaves the current page anyway.
 	if err := live.returnToLastPage(ctx, call, k, opens && call.Capability.Name != "tab"); err != nil {
 		return nil, err
 	}
 
-	heard := k.conn.FramesRead()
 	k.tap.Begin()
 	result, err := do(ctx, k)
 	if err != nil && ctx.Err() == nil && k.ended() {
-		// A browser announces a navigation before it makes the request, so one that
-		// said nothing at all, like a reaped Grid session, has not made it.
-		if fault.From(err).Retryable || k.conn.FramesRead() == heard {
+		if fault.From(err).Retryable {
 			return nil, errUntouched
 		}
 		s.remember(k)
@@ -90,6 +94,14 @@ func (s *seat) attempt(ctx context.Context, call *caps.Call, opens bool, do work
 		})
 	}
 	return result, nil
+}
+
+// mayHaveDiedUnheard reports whether a call must first see that its browser answers. A Grid
+// leaves a dead session's socket silent. Most calls learn that as they look for their element,
+// but a visit or a script acts with its first command, and could then not be run again.
+func (s *seat) mayHaveDiedUnheard(call *caps.Call, opens bool) bool {
+	actsAtOnce := opens || call.Capability == caps.Navigate || call.Capability == caps.ExecuteScript
+	return actsAtOnce && !s.local && time.Since(s.snapshot().UsedAt) > justHeard
 }
 
 // hold gets the link for a call: that of the open session, of one that replaces a lost
