@@ -70,8 +70,30 @@ func (b *browser) runFirefox(ctx context.Context, spec backend.Spec) (string, er
 		return "", err
 	}
 	session, err := b.lifeline.Call[webdriver.Session](ctx, "session.new", capabilities.Request())
+	if err != nil {
+		return "", err
+	}
 	b.info.Version = session.Capabilities.BrowserVersion
-	return session.Capabilities.FirefoxBuild, err
+	return session.Capabilities.FirefoxBuild, replaceFirstTab(ctx, b.lifeline)
+}
+
+// replaceFirstTab gets rid of the tab that Firefox starts with. Its address bar keeps
+// the focus for good, so its pages would get no focus, blur or change events.
+func replaceFirstTab(ctx context.Context, conn *bidi.Conn) error {
+	tree, err := conn.Call[struct {
+		Contexts []struct {
+			Context string `json:"context"`
+		} `json:"contexts"`
+	}](ctx, "browsingContext.getTree", nil)
+	if err == nil {
+		err = conn.Do(ctx, "browsingContext.create", map[string]any{"type": "tab"})
+	}
+	for _, first := range tree.Contexts {
+		if err == nil {
+			err = conn.Do(ctx, "browsingContext.close", first)
+		}
+	}
+	return err
 }
 
 // firefoxOptions is the part of geckodriver's options that we apply.
