@@ -53,11 +53,10 @@ test('an empty server shows how to connect an agent', async () => {
 
 test('cards change as sessions open and end', async () => {
   const card = page.getByRole('listitem').filter({ hasText: 'shop' }).first();
-  const stocked = stock('shop');
-  await Promise.all([see(card, 'REC'), stocked]);
+  await stock('shop', () => see(card, /^REC$/));
   await see(card, /^capture$/);
   await see(card, markup);
-  await gone(card, 'REC');
+  await gone(card, /^REC$/);
   await call('plain', 'PUT /flows/start', { steps: [{ tool: 'navigate', args: { url: shop } }] });
   await see(page, '2 workspaces · 1 live');
   await audit(page, 'workspaces');

@@ -26,24 +26,17 @@ test(`the live tail takes ${given.flood} events`, async () => {
   await see(page, /Live · \d/);
   await page.getByRole('button', { name: 'Clear' }).click();
 
-  const burst = 500;
-  async function flood(): Promise<void> {
-    for (let from = 0; from < given.flood; from += burst) {
-      await runScript('agent-999', 'for (let n = 1; n <= args[1]; n++) console.log("line", args[0] + n)', from, burst);
-    }
-  }
-  let flooding = true;
-  const flooded = flood().finally(() => (flooding = false));
-  let uses = 0;
-  for (; flooding; uses++) {
+  async function useControls(): Promise<void> {
     await press(page, 'Pause');
     await see(page, /Paused/);
     await press(page, 'Resume');
     assert.ok((await elements()) < 1500);
-    await page.waitForTimeout(500);
   }
-  await flooded;
-  assert.ok(uses > 1, 'the controls answered while events came');
+  const burst = 1000;
+  const script = 'for (let n = 1; n <= args[1]; n++) console.log("line", args[0] + n)';
+  for (let from = 0; from < given.flood; from += burst) {
+    await Promise.all([runScript('agent-999', script, from, burst), useControls()]);
+  }
 
   // Each event is either received or counted as dropped.
   await page.waitForFunction((sent) => {

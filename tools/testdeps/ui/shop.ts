@@ -34,9 +34,10 @@ export function runScript(workspace: string, script: string, ...args: unknown[])
   return call(workspace, 'POST /browser/script', { script, args });
 }
 
-export async function stock(workspace: string): Promise<void> {
+export async function stock(workspace: string, whileRecording?: () => Promise<void>): Promise<void> {
   await call(workspace, 'POST /browser', { url: shop, record: true });
   await call(workspace, 'POST /browser/outline', {});
+  await whileRecording?.();
   await call(workspace, 'DELETE /browser');
 
   await call(workspace, 'POST /browser', { url: shop, capture: true, record: false });
