@@ -280,6 +280,10 @@ func (s *settling) conclude(ctx context.Context) error {
 	}
 	s.update(func() {
 		s.top.rested = true
+		// A new document makes every ref stale, even at the same address.
+		if s.top.document != s.begun[s.top].document {
+			s.restate()
+		}
 		for _, f := range []*frame{s.target, s.top} {
 			if f.navigations != s.begun[f].navigations && f.navigation.status >= http.StatusBadRequest {
 				s.report.Status = f.navigation.status

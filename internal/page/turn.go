@@ -224,7 +224,7 @@ func (b *Browser) read(ctx context.Context, call *caps.Call, address string, rep
 				t.finished = false
 				return err
 			}
-			t.acted, t.finished = false, false
+			t.finished = false
 		}
 		return t.despiteNavigation(ctx, func() error { return look(ctx, t.top.id) })
 	})
