@@ -111,7 +111,12 @@ func (b *Browser) reply[T any](ctx context.Context, id frameID, limit time.Durat
 		return b.blocked()
 	})
 	defer stop()
-	return pending.Wait[T](ctx)
+	result, err := pending.Wait[T](ctx)
+	// A command whose context ended before it was sent does not know why.
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = context.Cause(ctx)
+	}
+	return result, err
 }
 
 // asGone reads the browser's refusal of one of our own commands. Each browser
