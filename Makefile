@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.cache/bin:$(PATH)
 
 GOLANGCI_LINT := .cache/bin/golangci-lint-2.16.0
 
-.PHONY: bench run build test test-grid generate lint
+.PHONY: bench dist run build test test-grid generate lint
 
 run: build ## Install a browser if there is none, and start the server
 	@tools/install.sh browser
@@ -42,3 +42,6 @@ $(GOLANGCI_LINT):
 bench: build ## Time browserflow beside its peers; FLAGS=-help lists the options
 	node tools/npm-install.ts tools/bench
 	go run ./tools/bench $(FLAGS)
+
+dist: ## Build the release archives in dist/; PLATFORMS=linux/amd64 narrows them
+	tools/dist.sh $(PLATFORMS)

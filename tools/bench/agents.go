@@ -222,6 +222,10 @@ func (a *agentBrowser) submit(fields []field, button string) string {
 		commands = append(commands, []string{"fill", a.ref("textbox", field.label), field.text})
 	}
 	a.page = a.batch(append(commands, []string{"click", a.ref("button", button)}, []string{"wait", "--load", "load"}, []string{"snapshot"})...)
+	// The wait may have been for the page that was leaving.
+	for tries := 0; tries < 20 && (strings.Contains(a.page, button) || !strings.Contains(a.page, "- button")); tries++ {
+		a.look()
+	}
 	return a.page
 }
 
