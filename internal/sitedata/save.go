@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
@@ -33,6 +34,8 @@ type Snapshot struct {
 	Data workspace.SiteData
 	// Skipped names the origins that were not read, and why.
 	Skipped []string
+	// Replaced lists the sites that MergeInto took whole from this browser.
+	Replaced []string
 
 	source Source
 	read   []string // origins, including those that held nothing
@@ -104,20 +107,48 @@ func (s *Snapshot) add(held api.OriginStorage) {
 // sign-out is saved too. Other sites keep theirs: the browser may have skipped the
 // restore, and another process may have saved since.
 func (s *Snapshot) MergeInto(saved *workspace.SiteData) {
-	held := Sites(s.Data)
-	known := map[string]bool{}
-	for _, site := range slices.Concat(held, s.source.Sites) {
-		known[site] = true
+	held, known := Sites(s.Data), s.known(Sites(*saved))
+	s.Replaced = filter(held, func(site string) bool { return known[site] })
+	fresh := map[cookieKey]bool{}
+	for _, cookie := range s.Data.Cookies {
+		fresh[keyOf(cookie)] = true
 	}
-	for _, origin := range s.source.Origins {
-		known[siteOfOrigin(origin)] = true
+	kept := workspace.SiteData{
+		Cookies: filter(saved.Cookies, func(c api.Cookie) bool { return !known[siteOfCookie(c)] && !fresh[keyOf(c)] }),
+		Storage: filter(saved.Storage, func(o api.OriginStorage) bool { return !slices.Contains(s.read, o.Origin) }),
 	}
 
-	saved.SavedAt = time.Now()
-	saved.Cookies = append(filter(saved.Cookies, func(c api.Cookie) bool { return !known[siteOfCookie(c)] }), s.Data.Cookies...)
-	saved.Storage = append(filter(saved.Storage, func(o api.OriginStorage) bool { return !slices.Contains(s.read, o.Origin) }), s.Data.Storage...)
-	saved.Insecure = filter(saved.Insecure, func(site string) bool { return !known[site] })
+	// A site is insecure only while no part of it comes from a secure session.
+	keptSites := Sites(kept)
+	insecure := filter(saved.Insecure, func(site string) bool { return slices.Contains(keptSites, site) })
 	if s.source.Insecure {
-		saved.Insecure = append(saved.Insecure, held...)
+		insecure = append(insecure, filter(held, func(site string) bool { return !slices.Contains(keptSites, site) })...)
+	} else {
+		insecure = filter(insecure, func(site string) bool { return !slices.Contains(held, site) })
+	}
+	*saved = workspace.SiteData{
+		SavedAt: time.Now(), Insecure: insecure,
+		Cookies: append(kept.Cookies, s.Data.Cookies...), Storage: append(kept.Storage, s.Data.Storage...),
 	}
 }
+
+// known is the sites whose cookies the browser speaks for: those it restored, visited or
+// is the first to save. An embedded frame's cookie says nothing of its site's saved login.
+func (s *Snapshot) known(savedSites []string) map[string]bool {
+	known, visited := map[string]bool{}, []string{}
+	for _, origin := range s.source.Origins {
+		visited = append(visited, siteOfOrigin(origin))
+	}
+	for _, site := range slices.Concat(visited, s.source.Sites) {
+		known[site] = true
+	}
+	for _, site := range Sites(s.Data) {
+		aboveVisited := slices.ContainsFunc(visited, func(host string) bool { return strings.HasSuffix(host, "."+site) })
+		known[site] = known[site] || aboveVisited || !slices.Contains(savedSites, site)
+	}
+	return known
+}
+
+type cookieKey struct{ domain, path, name string }
+
+func keyOf(c api.Cookie) cookieKey { return cookieKey{c.Domain, c.Path, c.Name} }
