@@ -69,6 +69,7 @@ func testContract(t *testing.T, source backend.Backend) {
 			name string
 			run  func(tab)
 		}{
+			{"focus", checkFocus},
 			{"locale", checkLocale},
 			{"uploads", checkUploads},
 			{"downloads", checkDownloads},
@@ -107,6 +108,19 @@ func serveSite(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.Header.Get("Accept-Language"))
 	default:
 		fmt.Fprint(w, `<!doctype html><input type=file>`)
+	}
+}
+
+func checkFocus(tab tab) {
+	const script = `{
+		const field = document.querySelector('input'), heard = [];
+		field.onfocus = field.onblur = event => heard.push(event.type);
+		field.focus();
+		field.blur();
+		String(heard)
+	}`
+	if got := tab.eval(script); got != "focus,blur" {
+		tab.t.Errorf("the first tab's page heard %q", got)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -28,14 +29,23 @@ func (b *browser) Info() backend.Info { return b.info }
 // Connect ignores the address that the session advertises, which is often one
 // that only the Grid's own network can reach.
 func (b *browser) Connect(ctx context.Context, opts bidi.Options) (*bidi.Conn, error) {
-	address := b.grid.client.Address("session", b.info.ID, "se", "bidi")
-	address.Scheme = strings.Replace(address.Scheme, "http", "ws", 1)
 	opts.HTTPClient = b.grid.client.HTTP
-	conn, err := bidi.Dial(ctx, address.String(), opts)
+	conn, err := bidi.Dial(ctx, b.socketAddress(), opts)
 	if err != nil {
 		return nil, b.failure(ctx, "connect to the browser", err)
 	}
 	return conn, nil
+}
+
+func (b *browser) socketAddress() string {
+	root := b.grid.client.URL
+	// A Grid also answers under this older path, but takes no WebSocket there.
+	if strings.HasSuffix(strings.TrimRight(root.Path, "/"), "/wd/hub") {
+		root = root.JoinPath("../..")
+	}
+	address := root.JoinPath("session", url.PathEscape(b.info.ID), "se", "bidi")
+	address.Scheme = strings.Replace(address.Scheme, "http", "ws", 1)
+	return address.String()
 }
 
 func (b *browser) Stage(ctx context.Context, name string, content io.Reader) (string, error) {

@@ -142,6 +142,19 @@ func TestARealGridBehindAnIngress(t *testing.T) {
 	must(t, again.Quit(t.Context()))
 }
 
+func TestAGridWithDefaultSettingsAtItsOlderAddress(t *testing.T) {
+	server := testbed.Grid(t, testbed.GridOptions{NoDownloads: true})
+	opened, err := newBackend(t, grid.Options{URL: server.URL + "/wd/hub/"}).Open(t.Context(), testbed.Spec(""))
+	must(t, err)
+	conn, err := opened.Connect(t.Context(), bidi.Options{})
+	must(t, err)
+	defer conn.Abort()
+	must(t, conn.Do(t.Context(), "browsingContext.getTree", nil))
+	_, err = opened.Download(t.Context(), "a.txt")
+	expectUnavailable(t, err, "--enable-managed-downloads true", opened.Info().ID)
+	must(t, opened.Quit(t.Context()))
+}
+
 // fakeGrid has one state, and fails every request for a session after noting it.
 func fakeGrid(t *testing.T, nodes string) (address string, request *atomic.Value) {
 	request = new(atomic.Value)

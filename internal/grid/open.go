@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -27,17 +26,17 @@ func (b *Backend) Open(ctx context.Context, spec backend.Spec) (backend.Browser,
 		"The Grid at %s started no browser within %.0f seconds. Try again later.", b.client.URL.Host, patience.Seconds()))
 	defer cancel()
 
-	spec, err := b.awaitRoom(ctx, spec)
+	wanted, err := b.awaitRoom(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	// A Grid starts the session even if we hang up, so the request outlives its caller.
 	outcomes := make(chan outcome)
-	go b.request(spec, outcomes, ctx.Done())
+	go b.request(wanted, outcomes, ctx.Done())
 	select {
 	case result := <-outcomes:
 		if result.err != nil {
-			return nil, b.failure(ctx, "start "+spec.Browser, result.err)
+			return nil, b.failure(ctx, "start "+wanted.Browser, result.err)
 		}
 		return result.browser, nil
 	case <-ctx.Done():
@@ -45,35 +44,35 @@ func (b *Backend) Open(ctx context.Context, spec backend.Spec) (backend.Browser,
 	}
 }
 
-// awaitRoom settles which browser spec means, and claims a start that request must end.
-func (b *Backend) awaitRoom(ctx context.Context, spec backend.Spec) (backend.Spec, error) {
+// awaitRoom settles what to order, and claims a start that request must end.
+func (b *Backend) awaitRoom(ctx context.Context, spec backend.Spec) (order, error) {
 	for began := time.Now(); ; {
 		status, err := b.status(ctx)
 		if err != nil {
-			return spec, err
+			return order{}, err
 		}
-		spec.Browser = cmp.Or(spec.Browser, status.defaultKind())
-		offered, free := status.room(spec)
+		wanted := status.orderFor(spec)
+		offered, free := status.room(wanted)
 		claimed, err := b.claim(free)
 		switch {
 		case claimed || err != nil:
-			return spec, err
+			return wanted, err
 		case len(status.Nodes) == 0:
-			return spec, fault.New(fault.BackendUnavailable, "The Grid at %s has no nodes. Try again later; if it adds nodes on demand, set grid.queue_wait.", b.client.URL.Host)
+			return wanted, fault.New(fault.BackendUnavailable, "The Grid at %s has no nodes. Try again later; if it adds nodes on demand, set grid.queue_wait.", b.client.URL.Host)
 		case offered == 0:
-			return spec, fault.New(fault.BackendUnavailable, "No node of the Grid at %s offers %s. Ask for another browser or version, or add such a node.", b.client.URL.Host, wanted(spec))
+			return wanted, fault.New(fault.BackendUnavailable, "No node of the Grid at %s offers %s. Ask for another browser or version, or add such a node.", b.client.URL.Host, describe(wanted.Spec))
 		case free == 0 && time.Since(began) >= roomPatience:
-			return spec, fault.New(fault.BackendUnavailable, "The Grid at %s is full. End a session with end_browser, or try again later.", b.client.URL.Host)
+			return wanted, fault.New(fault.BackendUnavailable, "The Grid at %s is full. End a session with end_browser, or try again later.", b.client.URL.Host)
 		}
 		select {
 		case <-time.After(roomPoll):
 		case <-ctx.Done():
-			return spec, fault.From(context.Cause(ctx))
+			return wanted, fault.From(context.Cause(ctx))
 		}
 	}
 }
 
-func wanted(spec backend.Spec) string {
+func describe(spec backend.Spec) string {
 	if spec.Version != "" {
 		return "that version of " + spec.Browser
 	}
@@ -101,18 +100,18 @@ type outcome struct {
 }
 
 // request starts a session and hands it over, or ends it if its caller has left.
-func (b *Backend) request(spec backend.Spec, outcomes chan<- outcome, left <-chan struct{}) {
+func (b *Backend) request(wanted order, outcomes chan<- outcome, left <-chan struct{}) {
 	defer b.background.Done()
 	ctx, cancel := context.WithTimeout(b.life, requestTimeout)
 	defer cancel()
 
-	session, err := b.client.NewSession(ctx, b.capabilities(spec))
+	session, err := b.client.NewSession(ctx, b.capabilities(wanted))
 	b.mu.Lock()
 	b.starting--
 	b.mu.Unlock()
 	started := &browser{grid: b, info: infoOf(session)}
 	if err == nil {
-		started.prepare(ctx)
+		started.prepare(ctx, wanted)
 	}
 	select {
 	case outcomes <- outcome{started, err}:
@@ -127,8 +126,8 @@ func (b *Backend) request(spec backend.Spec, outcomes chan<- outcome, left <-cha
 }
 
 // prepare does what a new session is better for, and good without.
-func (b *browser) prepare(ctx context.Context) {
-	if b.info.Kind == backend.Chrome {
+func (b *browser) prepare(ctx context.Context, wanted order) {
+	if wanted.downloads && b.info.Kind == backend.Chrome {
 		if err := b.allowDownloads(ctx); err != nil {
 			slog.Warn("Chrome on the Grid may hold back some downloads", "cause", err)
 		}
@@ -140,8 +139,12 @@ func (b *browser) prepare(ctx context.Context) {
 	}
 }
 
-func (b *Backend) capabilities(spec backend.Spec) webdriver.Capabilities {
-	own := webdriver.Capabilities{"browserName": spec.Browser, "se:downloadsEnabled": true}
+func (b *Backend) capabilities(wanted order) webdriver.Capabilities {
+	spec := wanted.Spec
+	own := webdriver.Capabilities{"browserName": spec.Browser}
+	if wanted.downloads {
+		own["se:downloadsEnabled"] = true
+	}
 	if spec.Version != "" {
 		own["browserVersion"] = spec.Version
 	}

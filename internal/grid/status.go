@@ -1,7 +1,9 @@
 package grid
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -27,8 +29,18 @@ type node struct {
 }
 
 type slot struct {
-	Stereotype webdriver.Granted  `json:"stereotype"`
-	Session    *webdriver.Session `json:"session"`
+	Stereotype struct {
+		webdriver.Granted
+		Downloads any `json:"se:downloadsEnabled"` // an operator may have typed it as text
+	} `json:"stereotype"`
+	Session *webdriver.Session `json:"session"`
+}
+
+// order is what a session's request asks of a slot.
+type order struct {
+	backend.Spec
+	// downloads asks for a node that hands downloads over.
+	downloads bool
 }
 
 func (b *Backend) status(ctx context.Context) (status, error) {
@@ -82,8 +94,17 @@ func infoOf(session webdriver.Session) backend.Info {
 	return backend.Info{ID: session.ID, Kind: kind, Version: session.Capabilities.BrowserVersion, Reconnects: true}
 }
 
-// room counts the slots that could run spec, and how many of them could now.
-func (s status) room(spec backend.Spec) (offered, free int) {
+// orderFor settles which browser spec means. It does without downloads if the nodes
+// with that browser all lack them, as by default: the request would queue for ever.
+func (s status) orderFor(spec backend.Spec) order {
+	spec.Browser = cmp.Or(spec.Browser, s.defaultKind())
+	offered, _ := s.room(order{Spec: spec})
+	managed, _ := s.room(order{Spec: spec, downloads: true})
+	return order{Spec: spec, downloads: managed > 0 || offered == 0}
+}
+
+// room counts the slots that could fill an order, and how many of them could now.
+func (s status) room(wanted order) (offered, free int) {
 	for _, node := range s.Nodes {
 		if !node.up() {
 			continue
@@ -93,7 +114,7 @@ func (s status) room(spec backend.Spec) (offered, free int) {
 			if slot.Session != nil {
 				used++
 			}
-			if slot.fits(spec) {
+			if slot.fits(wanted) {
 				offered++
 				if slot.Session == nil {
 					idle++
@@ -107,8 +128,8 @@ func (s status) room(spec backend.Spec) (offered, free int) {
 
 // defaultKind is Chrome, unless the Grid has only Firefox.
 func (s status) defaultKind() string {
-	chrome, _ := s.room(backend.Spec{Browser: backend.Chrome})
-	firefox, _ := s.room(backend.Spec{Browser: backend.Firefox})
+	chrome, _ := s.room(order{Spec: backend.Spec{Browser: backend.Chrome}})
+	firefox, _ := s.room(order{Spec: backend.Spec{Browser: backend.Firefox}})
 	if chrome == 0 && firefox > 0 {
 		return backend.Firefox
 	}
@@ -122,8 +143,9 @@ func (n node) idleTimeout() time.Duration {
 }
 
 // fits is lenient, since a node may name its version in part or not at all.
-func (s slot) fits(spec backend.Spec) bool {
+func (s slot) fits(wanted order) bool {
 	offer := backend.Spec{Version: s.Stereotype.BrowserVersion}
-	return strings.EqualFold(s.Stereotype.BrowserName, spec.Browser) &&
-		(spec.AcceptsVersion(offer.Version) || offer.AcceptsVersion(spec.Version))
+	return strings.EqualFold(s.Stereotype.BrowserName, wanted.Browser) &&
+		(wanted.AcceptsVersion(offer.Version) || offer.AcceptsVersion(wanted.Version)) &&
+		(!wanted.downloads || fmt.Sprint(s.Stereotype.Downloads) == "true")
 }

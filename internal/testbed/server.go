@@ -78,6 +78,8 @@ type GridOptions struct {
 	// SessionTimeout is how long a session may sit idle. The Grid looks every 30 s, and allows no less than 10.
 	SessionTimeout time.Duration
 	MaxSessions    int
+	// NoDownloads leaves managed downloads off, as a Grid does by default.
+	NoDownloads bool
 	// Args are further arguments for the server.
 	Args []string
 }
@@ -99,7 +101,7 @@ func newGrid(t testing.TB, opts GridOptions) *Server {
 	server.command = func(tempDir string) *exec.Cmd {
 		cmd := exec.Command("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir="+tempDir,
 			"-jar", jar, "standalone", "--host", "127.0.0.1", "--port", port,
-			"--selenium-manager", "false", "--tracing", "false", "--enable-managed-downloads", "true",
+			"--selenium-manager", "false", "--tracing", "false", "--enable-managed-downloads", strconv.FormatBool(!opts.NoDownloads),
 			"--session-timeout", strconv.Itoa(int(timeout.Seconds())),
 			"--max-sessions", strconv.Itoa(cmp.Or(opts.MaxSessions, 2)), "--override-max-sessions", "true",
 			"-I", "chrome", "-I", "firefox")

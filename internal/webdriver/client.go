@@ -85,7 +85,7 @@ func (c *Client) Stream(ctx context.Context, method string, body any, path ...st
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.Address(path...).String(), &payload)
+	request, err := http.NewRequestWithContext(ctx, method, c.address(path...).String(), &payload)
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
@@ -110,8 +110,8 @@ func (c *Client) Stream(ctx context.Context, method string, body any, path ...st
 	return nil, failure
 }
 
-// Address is the URL of a path, with credentials.
-func (c *Client) Address(path ...string) *url.URL {
+// address is the URL of a path, with credentials.
+func (c *Client) address(path ...string) *url.URL {
 	escaped := make([]string, len(path))
 	for i, segment := range path {
 		escaped[i] = url.PathEscape(segment)
