@@ -5,6 +5,7 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -45,13 +46,20 @@ func New(opts Options) *Telemetry {
 	return t
 }
 
-// Close sends the spans that are left, until ctx ends.
+// lastSpansWait keeps a collector that is down from holding up the end of every command.
+const lastSpansWait = 2 * time.Second
+
+// Close sends the spans that are left, for a moment or until ctx ends.
 func (t *Telemetry) Close(ctx context.Context) error {
 	if t.meters != nil {
 		t.meters.subscription.Stop()
 	}
 	if t.tracer != nil {
-		return t.tracer.provider.Shutdown(ctx)
+		ctx, cancel := context.WithTimeout(ctx, lastSpansWait)
+		defer cancel()
+		if err := t.tracer.provider.Shutdown(ctx); err != nil {
+			return fmt.Errorf("the last traces were not sent: %w", err)
+		}
 	}
 	return nil
 }
@@ -90,6 +98,14 @@ func audit(ctx context.Context, call *caps.Call, err error, took time.Duration) 
 		}
 	}
 	slog.LogAttrs(ctx, slog.LevelInfo, "audit", append(attrs, slog.Int64("ms", took.Milliseconds()))...)
+}
+
+// TurnedAway writes the audit line of a request that was refused before it became a call. from is its sender's address.
+func (t *Telemetry) TurnedAway(ctx context.Context, caller caps.Caller, door caps.Door, from string, err error) {
+	if t.audit {
+		slog.InfoContext(ctx, "audit", "who", cmp.Or(caller.Subject, caller.Kind, "nobody"), "from", from, "door", string(door),
+			"outcome", fault.Outcome(err), "code", codeOf(err))
+	}
 }
 
 func codeOf(err error) string {

@@ -34,7 +34,7 @@ type tracer struct {
 // newTracer returns nil unless the environment asks for traces. An MCP host hands its own OTEL_ variables down, so
 // those that cannot be followed do not stop the start.
 func newTracer(version string) *tracer {
-	exporter, err := otlp.FromEnv(os.Getenv)
+	exporter, err := otlp.FromEnv(os.Getenv, "browserflow/"+version)
 	if err != nil {
 		slog.Warn("traces are off", "cause", err)
 	}

@@ -1,14 +1,18 @@
 package otlp
 
 import (
+	"compress/gzip"
+	"context"
 	"encoding/json/v2"
 	"encoding/pem"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,8 +23,14 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
+	collect "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	official "go.opentelemetry.io/proto/otlp/trace/v1"
 	"go.uber.org/goleak"
+	"google.golang.org/grpc"
+	grpccodes "google.golang.org/grpc/codes"
+	_ "google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
@@ -70,7 +80,7 @@ func TestTheOfficialTypesReadBothEncodings(t *testing.T) {
 }
 
 func fromEnv(variables map[string]string) (*Exporter, error) {
-	return FromEnv(func(name string) string { return variables[strings.TrimPrefix(name, "OTEL_")] })
+	return FromEnv(func(name string) string { return variables[strings.TrimPrefix(name, "OTEL_")] }, "browserflow/1")
 }
 
 func TestTheEnvironmentSaysWhereTracesGo(t *testing.T) {
@@ -84,7 +94,9 @@ func TestTheEnvironmentSaysWhereTracesGo(t *testing.T) {
 		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "EXPORTER_OTLP_TRACES_ENDPOINT": "http://b.test/in"}, "http://b.test/in"},
 		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "SDK_DISABLED": "TRUE"}, "off"},
 		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "TRACES_EXPORTER": "none"}, "off"},
-		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "EXPORTER_OTLP_PROTOCOL": "grpc"}, "must be http/protobuf or http/json"},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "http://a.test", "EXPORTER_OTLP_PROTOCOL": "thrift"}, "must be http/protobuf, http/json or grpc"},
+		{map[string]string{"TRACES_EXPORTER": "otlp", "EXPORTER_OTLP_PROTOCOL": "grpc"}, "http://localhost:4317" + grpcMethod},
+		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "a.test:4317", "EXPORTER_OTLP_PROTOCOL": "grpc"}, "https://a.test:4317" + grpcMethod},
 		{map[string]string{"EXPORTER_OTLP_ENDPOINT": "a.test:4318"}, "must start with http://"},
 	} {
 		got := "off"
@@ -100,7 +112,7 @@ func TestTheEnvironmentSaysWhereTracesGo(t *testing.T) {
 }
 
 func TestABusyCollectorGetsTheBatchAgain(t *testing.T) {
-	seen := make(chan string, attempts)
+	seen := make(chan string, 10)
 	collector := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if seen <- r.Header.Get("Authorization"); len(seen) == 1 || json.Unmarshal(body, new(any)) != nil {
@@ -121,5 +133,100 @@ func TestABusyCollectorGetsTheBatchAgain(t *testing.T) {
 	}
 	if err := exporter.ExportSpans(t.Context(), sample()); err != nil || len(seen) != 2 || <-seen != "Basic YQ==" {
 		t.Errorf("got %v after %d requests", err, len(seen))
+	}
+}
+
+func exportWith(t *testing.T, variables map[string]string) error {
+	t.Helper()
+	exporter, err := fromEnv(variables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer exporter.Shutdown(t.Context())
+	return exporter.ExportSpans(t.Context(), sample())
+}
+
+func TestARefusedBatchIsNotSentAgainTooSoonOrAtAll(t *testing.T) {
+	for code, retryAfter := range map[int]string{
+		http.StatusBadRequest:         "",
+		http.StatusFound:              "",
+		http.StatusTooManyRequests:    "60",
+		http.StatusServiceUnavailable: time.Now().Add(time.Minute).UTC().Format(http.TimeFormat),
+	} {
+		t.Run(http.StatusText(code), func(t *testing.T) {
+			t.Parallel()
+			var requests atomic.Int32
+			collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				requests.Add(1)
+				w.Header().Set("Retry-After", retryAfter)
+				w.Header().Set("Location", "/sign-in")
+				w.WriteHeader(code)
+			}))
+			defer collector.Close()
+			err := exportWith(t, map[string]string{"EXPORTER_OTLP_ENDPOINT": collector.URL, "EXPORTER_OTLP_TIMEOUT": "2000"})
+			if err == nil || !strings.Contains(err.Error(), http.StatusText(code)) || requests.Load() != 1 {
+				t.Errorf("got %v after %d requests", err, requests.Load())
+			}
+		})
+	}
+}
+
+func TestABatchIsCompressedWhenAsked(t *testing.T) {
+	var got official.TracesData
+	var header http.Header
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		header = r.Header
+		if unpacked, err := gzip.NewReader(r.Body); err == nil {
+			body, _ := io.ReadAll(unpacked)
+			_ = proto.Unmarshal(body, &got)
+		}
+	}))
+	err := exportWith(t, map[string]string{"EXPORTER_OTLP_ENDPOINT": collector.URL, "EXPORTER_OTLP_COMPRESSION": "gzip"})
+	collector.Close()
+	if err != nil || len(got.ResourceSpans) != 1 || header.Get("Content-Encoding") != "gzip" || header.Get("User-Agent") != "browserflow/1" {
+		t.Errorf("got %v under %v, %v", &got, header, err)
+	}
+}
+
+// grpcCollector is unavailable at first, and takes only batches that come with its key.
+type grpcCollector struct {
+	collect.UnimplementedTraceServiceServer
+	requests atomic.Int32
+	taken    chan string
+}
+
+func (c *grpcCollector) Export(ctx context.Context, batch *collect.ExportTraceServiceRequest) (*collect.ExportTraceServiceResponse, error) {
+	switch {
+	case c.requests.Add(1) == 1:
+		return nil, status.Error(grpccodes.Unavailable, "starting")
+	case len(metadata.ValueFromIncomingContext(ctx, "key")) == 0:
+		return nil, status.Error(grpccodes.Unauthenticated, "no key")
+	}
+	c.taken <- batch.ResourceSpans[0].ScopeSpans[0].Spans[0].Name
+	return &collect.ExportTraceServiceResponse{}, nil
+}
+
+func TestTheOfficialGRPCServerTakesABatch(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, collector := grpc.NewServer(), &grpcCollector{taken: make(chan string, 1)}
+	collect.RegisterTraceServiceServer(server, collector)
+	go server.Serve(listener)
+	defer server.Stop()
+
+	variables := map[string]string{
+		"EXPORTER_OTLP_ENDPOINT": listener.Addr().String(), "EXPORTER_OTLP_INSECURE": "true", "EXPORTER_OTLP_PROTOCOL": "grpc",
+	}
+	if err := exportWith(t, variables); err == nil || !strings.HasSuffix(err.Error(), "status 16") || collector.requests.Load() != 2 {
+		t.Errorf("without the key: %v after %d requests", err, collector.requests.Load())
+	}
+	variables["EXPORTER_OTLP_HEADERS"] = "key=1"
+	for _, compression := range []string{"none", "gzip"} {
+		variables["EXPORTER_OTLP_COMPRESSION"] = compression
+		if err := exportWith(t, variables); err != nil || <-collector.taken != "navigate" {
+			t.Errorf("with %s: %v", compression, err)
+		}
 	}
 }
