@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json/v2"
 	"net/http"
@@ -72,6 +73,9 @@ func TestAgainstARealIssuer(t *testing.T) {
 		issuer.Stop()
 		guard.issuer.keys.renewAt = time.Time{}
 		expect(t, guard, "a known key that is due for renewal", bob, "")
+		if wait := time.Until(guard.issuer.keys.renewAt); wait > renewalPause {
+			t.Errorf("the failed renewal is tried again in %v", wait)
+		}
 		fresh := guardFor(t, OIDC{Issuer: issuer.URL, ClientID: testbed.OIDCClientID})
 		if got := fresh.SignIn(); got.Issuer != issuer.URL || got.TokenEndpoint != "" {
 			t.Errorf("the admin UI is told %+v", got)
@@ -91,6 +95,9 @@ func TestAgainstARealIssuer(t *testing.T) {
 		issuer.RotateKey(t)
 		expect(t, guard, "the new key", issuer.Token(t, "bob"), "")
 		quiet.issuer.keys.renewAt = time.Time{}
+		hungUp, hangUp := context.WithCancel(t.Context())
+		hangUp()
+		_, _ = quiet.Authenticate(hungUp, bob) // the caller whose turn it is to renew
 		expect(t, quiet, "the old key after its life", bob, fault.Unauthorized)
 	})
 }

@@ -11,8 +11,12 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-// keyLife bounds how long a key that the issuer has withdrawn is still trusted, while the issuer answers.
-const keyLife = 5 * time.Minute
+const (
+	// keyLife bounds how long a key that the issuer has withdrawn is still trusted, while the issuer answers.
+	keyLife = 5 * time.Minute
+	// renewalPause is the time from a renewal that failed to the next.
+	renewalPause = 30 * time.Second
+)
 
 var errUnreachable = errors.New("the issuer gave no usable answer")
 
@@ -36,7 +40,8 @@ func (k *keys) verify(ctx context.Context, jwt string) ([]byte, error) {
 	fresh, err := k.discover()
 	if err == nil {
 		var payload []byte
-		if payload, err = verifyWith(ctx, fresh, jwt); !errors.Is(err, errUnreachable) && ctx.Err() == nil {
+		// A renewal outlasts its caller, or one who hung up each time could keep a withdrawn key in use.
+		if payload, err = verifyWith(context.WithoutCancel(ctx), fresh, jwt); !errors.Is(err, errUnreachable) {
 			k.replace(fresh)
 			return payload, err
 		}
@@ -56,12 +61,12 @@ func verifyWith(ctx context.Context, set *oidc.RemoteKeySet, jwt string) ([]byte
 	return payload, err
 }
 
-// current returns the keys, and tells one caller in each keyLife to renew them.
+// current returns the keys, and tells one caller to renew them when that is due.
 func (k *keys) current() (set *oidc.RemoteKeySet, due bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if due = time.Now().After(k.renewAt); due {
-		k.renewAt = time.Now().Add(keyLife)
+		k.renewAt = time.Now().Add(renewalPause)
 	}
 	return k.set, due
 }
@@ -69,7 +74,7 @@ func (k *keys) current() (set *oidc.RemoteKeySet, due bool) {
 func (k *keys) replace(set *oidc.RemoteKeySet) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.set = set
+	k.set, k.renewAt = set, time.Now().Add(keyLife)
 }
 
 // discover makes an empty key set, which fetches at its first use. Callers that come together share one.
