@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -37,6 +38,9 @@ func shared(t *testing.T, access Access) (*Guard, *countingStore) {
 
 // try gives the code of the refusal, or "ok".
 func try(guard *Guard, caller caps.Caller, capability *caps.Capability, name string, args map[string]any) string {
+	if args == nil {
+		args = map[string]any{}
+	}
 	call := &caps.Call{Capability: capability, Workspace: name, Caller: caller, Door: caps.DoorAPI}
 	if err := guard.Authorize(context.Background(), call, args); err != nil {
 		return string(fault.From(err).Code)
@@ -101,6 +105,19 @@ func TestOnlyACallThatCouldStoreSomethingClaims(t *testing.T) {
 	}
 }
 
+func TestACallThatWillNotRunClaimsNothing(t *testing.T) {
+	guard, _ := shared(t, Access{})
+	refused := func(capability *caps.Capability) error {
+		return guard.Authorize(t.Context(), &caps.Call{Capability: capability, Workspace: "w", Caller: person("eve"), Door: caps.DoorAPI}, nil)
+	}
+	if err := cmp.Or(refused(caps.OpenSession), refused(caps.Navigate)); err != nil {
+		t.Errorf("%v hides what is wrong with the arguments", err)
+	}
+	if got := try(guard, person("ada"), caps.OpenSession, "w", nil); got != "ok" || !fault.Is(refused(caps.OpenSession), fault.Forbidden) {
+		t.Errorf("the next caller got %s, and then the first %v", got, refused(caps.OpenSession))
+	}
+}
+
 func TestWhatTheAdminMadeIsNotThereToClaim(t *testing.T) {
 	guard, _ := shared(t, Access{})
 	try(guard, Admin(), caps.OpenSession, "opening", nil)
@@ -159,5 +176,8 @@ func TestARuleCoversEveryWayOfDoingTheThing(t *testing.T) {
 	}
 	if got := try(guard, person("ada"), caps.Write, "w", map[string]any{"text": "a"}); got != "ok" {
 		t.Errorf("plain text gave %s", got)
+	}
+	if got := try(guard, person("ada"), caps.Assert, "w", map[string]any{"script": "", "url": "/done"}); got != "ok" {
+		t.Errorf("an assertion with a blank script gave %s", got)
 	}
 }

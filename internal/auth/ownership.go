@@ -40,13 +40,15 @@ func (g *Guard) SeesName(ctx context.Context, caller caps.Caller, name string) b
 
 func (g *Guard) checkOwnership(ctx context.Context, call *caps.Call, args map[string]any) error {
 	caller, capability := call.Caller, call.Capability
-	claims := stores(capability, args)
+	claims := args != nil && stores(capability, args)
 	if caller.Admin && !claims { // so the admin can also look at a damaged workspace, and delete it
 		return nil
 	}
 	record, err := g.ownership(ctx, call.Workspace)
 	if errors.Is(err, workspace.ErrNotFound) {
 		switch {
+		case args == nil:
+			return nil
 		case claims:
 			record, err = g.opts.Store.Create(ctx, g.claim(caller, call.Workspace))
 		// These two could still be waiting when someone else creates the workspace.
@@ -67,7 +69,7 @@ func (g *Guard) checkOwnership(ctx context.Context, call *caps.Call, args map[st
 // stores reports whether a call could leave something in a workspace that is empty.
 func stores(capability *caps.Capability, args map[string]any) bool {
 	if capability.OnPage {
-		return capability.Opens && args["url"] != nil
+		return capability.Opens && given(args["url"])
 	}
 	deletes := len(capability.Routes) > 0 && capability.Routes[0].Method == http.MethodDelete
 	return !capability.ReadOnly && !deletes

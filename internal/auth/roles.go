@@ -12,6 +12,7 @@ const BindSecret = "bind_secret"
 
 // Authorize refuses a call that its caller may not make with these arguments. A call that would store something in
 // a workspace that does not exist makes it the caller's. Every call passes here, a flow's steps included.
+// args is nil for a call that will not run, since its arguments are refused.
 func (g *Guard) Authorize(ctx context.Context, call *caps.Call, args map[string]any) error {
 	if err := g.checkRoles(call.Caller, call.Door, call.Capability, args); err != nil {
 		return err
@@ -63,7 +64,7 @@ func grants(rules map[string][]string, name string, caller caps.Caller) bool {
 // way of doing so.
 func rightsFor(capability *caps.Capability, args map[string]any) []string {
 	rights := []string{capability.Name}
-	if args["script"] != nil {
+	if given(args["script"]) {
 		rights = append(rights, caps.ExecuteScript.Name)
 	}
 	if capability == caps.SaveFlowSource {
@@ -85,3 +86,6 @@ func namesSecret(args map[string]any) bool {
 	}
 	return args["secret"] != nil
 }
+
+// given is false for the empty text that some clients send for an unset option.
+func given(text any) bool { return text != nil && text != "" }
