@@ -22,11 +22,14 @@ func Fit(result jsontext.Value, limit int, note string) jsontext.Value {
 	object := Split(result)
 	image := object.Take(ImageField)
 	text := object.JSON()
-	if Chars(text) <= limit {
+	if Chars(text) <= max(limit, smallestShare) {
 		return result
 	}
 	marks := Object{{"truncated", jsontext.Value("true")}, {"note", quote(note)}}
-	object = append(Split(shrink(text, max(limit-Chars(marks.JSON()), smallestShare), 0)), marks...)
+	object = Split(shrink(text, max(limit-Chars(marks.JSON()), smallestShare), 0))
+	for _, mark := range marks {
+		object.Set(mark.Name, mark.Value) // The result's owner may have cut it, and said so, already.
+	}
 	if image != nil {
 		object.Set(ImageField, image)
 	}

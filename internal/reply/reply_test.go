@@ -115,6 +115,16 @@ func TestFitKeepsValidJSONWithinTheLimit(t *testing.T) {
 	})
 }
 
+func TestFitSaysTruncatedOnceAndOnlyIfItCut(t *testing.T) {
+	if got := Fit(jsontext.Value(`{"result":1}`), 5, "More."); string(got) != `{"result":1}` {
+		t.Errorf("got %s", got)
+	}
+	cutBefore := `{"result":"` + strings.Repeat("a", 1000) + `","truncated":true}`
+	if got := Fit(jsontext.Value(cutBefore), 1000, "More."); !got.IsValid() || !strings.HasSuffix(string(got), `…","truncated":true,"note":"More."}`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestFitCutsDeepNestingAndLeavesTheImage(t *testing.T) {
 	image := strings.Repeat("A", 1000)
 	result := `{"image":"` + image + `","result":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + `}`
