@@ -898,6 +898,7 @@ type FolderCount struct {
 
 // ForgetSiteArgs defines model for ForgetSiteArgs.
 type ForgetSiteArgs struct {
+	// Site A host name.
 	Site string `json:"site"`
 }
 
@@ -1217,9 +1218,14 @@ type Probe struct {
 
 // ReadConsoleArgs defines model for ReadConsoleArgs.
 type ReadConsoleArgs struct {
-	Before int          `json:"before,omitzero"`
-	Level  ConsoleLevel `json:"level,omitzero"`
-	Pages  int          `json:"pages,omitzero"`
+	// Before Only rows older than this seq. An answer's `older` holds it.
+	Before int `json:"before,omitzero"`
+
+	// Level The least severe level to list.
+	Level ConsoleLevel `json:"level,omitzero"`
+
+	// Pages How many navigations back to read.
+	Pages int `json:"pages,omitzero"`
 }
 
 // ReadCurrentArgs defines model for ReadCurrentArgs.
@@ -1251,9 +1257,14 @@ type ReadKeptFileArgs struct {
 
 // ReadNetworkArgs defines model for ReadNetworkArgs.
 type ReadNetworkArgs struct {
-	Before int           `json:"before,omitzero"`
+	// Before Only rows older than this seq. An answer's `older` holds it.
+	Before int `json:"before,omitzero"`
+
+	// Filter Which requests to list.
 	Filter NetworkFilter `json:"filter,omitzero"`
-	Pages  int           `json:"pages,omitzero"`
+
+	// Pages How many navigations back to read.
+	Pages int `json:"pages,omitzero"`
 }
 
 // ReadPictureArgs defines model for ReadPictureArgs.
@@ -1261,6 +1272,7 @@ type ReadPictureArgs = struct{}
 
 // ReadRequestArgs defines model for ReadRequestArgs.
 type ReadRequestArgs struct {
+	// ID A request's id from the network log.
 	ID string `json:"id"`
 }
 
@@ -1273,6 +1285,7 @@ type ReadResourceArgs struct {
 
 // ReadSiteArgs defines model for ReadSiteArgs.
 type ReadSiteArgs struct {
+	// Site A host name.
 	Site string `json:"site"`
 }
 

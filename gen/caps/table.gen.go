@@ -781,9 +781,9 @@ var ReadConsole = &Capability{
 	View:           "console",
 	Routes:         []Route{{"GET", "/browser/console", DoorAPI}, {"GET", "/admin/workspaces/{key}/console", DoorConsole}},
 	Args: &Schema{Type: "object", AdditionalProperties: new(false), Properties: map[string]*Schema{
-		"before": {Type: "integer", Minimum: new(float64(1))},
-		"level":  {Type: "string", Enum: []string{"all", "warn", "error"}, Default: "all"},
-		"pages":  {Type: "integer", Default: float64(1), Minimum: new(float64(1)), Maximum: new(float64(5))},
+		"before": {Type: "integer", Description: "Only rows older than this seq. An answer's `older` holds it.", Minimum: new(float64(1))},
+		"level":  {Type: "string", Description: "The least severe level to list.", Enum: []string{"all", "warn", "error"}, Default: "all"},
+		"pages":  {Type: "integer", Description: "How many navigations back to read.", Default: float64(1), Minimum: new(float64(1)), Maximum: new(float64(5))},
 	}},
 	run: method((*Capabilities).ReadConsole),
 }
@@ -801,9 +801,9 @@ var ReadNetwork = &Capability{
 	View:           "network",
 	Routes:         []Route{{"GET", "/browser/network", DoorAPI}, {"GET", "/admin/workspaces/{key}/network", DoorConsole}},
 	Args: &Schema{Type: "object", AdditionalProperties: new(false), Properties: map[string]*Schema{
-		"before": {Type: "integer", Minimum: new(float64(1))},
-		"filter": {Type: "string", Enum: []string{"all", "xhr", "failed"}, Default: "all"},
-		"pages":  {Type: "integer", Default: float64(1), Minimum: new(float64(1)), Maximum: new(float64(5))},
+		"before": {Type: "integer", Description: "Only rows older than this seq. An answer's `older` holds it.", Minimum: new(float64(1))},
+		"filter": {Type: "string", Description: "Which requests to list.", Enum: []string{"all", "xhr", "failed"}, Default: "all"},
+		"pages":  {Type: "integer", Description: "How many navigations back to read.", Default: float64(1), Minimum: new(float64(1)), Maximum: new(float64(5))},
 	}},
 	run: method((*Capabilities).ReadNetwork),
 }
@@ -821,7 +821,7 @@ var ReadRequest = &Capability{
 	View:           "request",
 	Routes:         []Route{{"GET", "/browser/network/{id}", DoorAPI}, {"GET", "/admin/workspaces/{key}/network/{id}", DoorConsole}},
 	Args: &Schema{Type: "object", Required: []string{"id"}, AdditionalProperties: new(false), Properties: map[string]*Schema{
-		"id": {Type: "string"},
+		"id": {Type: "string", Description: "A request's id from the network log."},
 	}},
 	run: method((*Capabilities).ReadRequest),
 }
@@ -958,7 +958,7 @@ var ReadSite = &Capability{
 	View:           "site",
 	Routes:         []Route{{"GET", "/site-data/{site}", DoorAPI}, {"GET", "/admin/workspaces/{key}/site-data/{site}", DoorConsole}},
 	Args: &Schema{Type: "object", Required: []string{"site"}, AdditionalProperties: new(false), Properties: map[string]*Schema{
-		"site": {Type: "string"},
+		"site": {Type: "string", Description: "A host name."},
 	}},
 	run: method((*Capabilities).ReadSite),
 }
@@ -1270,7 +1270,7 @@ var ForgetSite = &Capability{
 	NeedsWorkspace: true,
 	Routes:         []Route{{"DELETE", "/admin/workspaces/{key}/site-data/{site}", DoorConsole}},
 	Args: &Schema{Type: "object", Required: []string{"site"}, AdditionalProperties: new(false), Properties: map[string]*Schema{
-		"site": {Type: "string"},
+		"site": {Type: "string", Description: "A host name."},
 	}},
 	run: method((*Capabilities).ForgetSite),
 }

@@ -70,3 +70,15 @@ func TestAnIncompleteCapabilityIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReferenceDescribesQueryParameters(t *testing.T) {
+	product, err := withWave(t, waveRoute, "  - "+waveRow)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := renderWiki(product)
+	want := "| `level` | `all`, `warn`, `error` | The least severe level to list. Default `all`. |"
+	if page := string(files[referenceDir+"/resources.md"]); err != nil || !strings.Contains(page, want) {
+		t.Errorf("got %s, %v", page, err)
+	}
+}

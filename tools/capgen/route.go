@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -126,7 +127,7 @@ func (r *route) args() *openapi3.Schema {
 		if slices.Contains(workspaceParameters, parameter.Name) || parameter.In == openapi3.ParameterInPath && fromPath[parameter.Name] == "" {
 			continue
 		}
-		args.Properties[parameter.Name] = parameter.Schema
+		args.Properties[parameter.Name] = described(parameter)
 		if parameter.Required && parameter.Extensions["x-optional-argument"] == nil {
 			args.Required = append(args.Required, parameter.Name)
 		}
@@ -136,4 +137,12 @@ func (r *route) args() *openapi3.Schema {
 		args.Required = append(args.Required, body.Required...)
 	}
 	return args
+}
+
+// described is a parameter's schema with the parameter's own description, which a shared schema cannot hold.
+func described(parameter *openapi3.Parameter) *openapi3.SchemaRef {
+	reference, schema := *parameter.Schema, *parameter.Schema.Value
+	schema.Description = cmp.Or(parameter.Description, schema.Description)
+	reference.Value = &schema
+	return &reference
 }
