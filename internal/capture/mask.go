@@ -22,25 +22,36 @@ const (
 // it, and by its value wherever that was typed or has been seen in such a header.
 type mask struct {
 	typed Masker
-	// credentials is written only under the buffer's lock. It is oldest first.
-	credentials atomic.Pointer[[]string]
+	// guesses are cookies that only look random. They are kept apart, since
+	// trackers renew theirs so often that they would push the credentials out.
+	credentials, guesses learned
+}
+
+// learned holds the latest values, oldest first. It is written only under the buffer's lock.
+type learned struct{ values atomic.Pointer[[]string] }
+
+func (l *learned) all() []string {
+	if values := l.values.Load(); values != nil {
+		return *values
+	}
+	return nil
 }
 
 // known hides known values. Rows get it again on the way out, since more may be known by then.
 func (m *mask) known(text string) string {
 	text = m.typed.Mask(text)
-	if credentials := m.credentials.Load(); credentials != nil {
-		var present []string
-		for _, credential := range *credentials {
-			if strings.Contains(text, credential) {
-				present = append(present, credential)
+	var present []string
+	for _, values := range [...][]string{m.credentials.all(), m.guesses.all()} {
+		for _, value := range values {
+			if strings.Contains(text, value) {
+				present = append(present, value)
 			}
 		}
-		// One may be part of another.
-		slices.SortFunc(present, func(a, b string) int { return len(b) - len(a) })
-		for _, credential := range present {
-			text = strings.ReplaceAll(text, credential, hidden)
-		}
+	}
+	// One may be part of another.
+	slices.SortFunc(present, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range present {
+		text = strings.ReplaceAll(text, value, hidden)
 	}
 	return text
 }
@@ -109,7 +120,7 @@ func (m *mask) learnHeader(name, value string) {
 			m.learnCookie(cookie, strings.Contains(strings.ToLower(attributes), "httponly"))
 		}
 	default: // After a scheme such as Bearer, if there is one.
-		m.learn(value[strings.LastIndexByte(value, ' ')+1:])
+		m.credentials.learn(value[strings.LastIndexByte(value, ' ')+1:])
 	}
 }
 
@@ -117,25 +128,23 @@ func (m *mask) learnHeader(name, value string) {
 func (m *mask) learnCookie(cookie string, httpOnly bool) {
 	name, value, _ := strings.Cut(strings.TrimSpace(cookie), "=")
 	lower := strings.ToLower(name)
-	if httpOnly || isSecretName(name) || strings.Contains(lower, "sess") || strings.Contains(lower, "auth") || looksRandom(value) {
-		m.learn(strings.Trim(value, `"`))
+	if httpOnly || isSecretName(name) || strings.Contains(lower, "sess") || strings.Contains(lower, "auth") {
+		m.credentials.learn(strings.Trim(value, `"`))
+	} else if looksRandom(value) {
+		m.guesses.learn(strings.Trim(value, `"`))
 	}
 }
 
-func (m *mask) learn(value string) {
+func (l *learned) learn(value string) {
 	isWord := len(value) < 12 && !strings.ContainsFunc(value, func(c rune) bool { return !unicode.IsLetter(c) })
 	if len(value) < minCredential || len(value) > maxHeaderBytes || isWord {
 		return
 	}
 	unescaped, _ := url.PathUnescape(value)
 	for _, spelling := range []string{value, unescaped, url.QueryEscape(value)} {
-		var known []string
-		if loaded := m.credentials.Load(); loaded != nil {
-			known = *loaded
-		}
-		if len(spelling) >= minCredential && !slices.Contains(known, spelling) {
+		if known := l.all(); len(spelling) >= minCredential && !slices.Contains(known, spelling) {
 			known, _ = push(slices.Clone(known), strings.Clone(spelling), maxCredentials)
-			m.credentials.Store(&known)
+			l.values.Store(&known)
 		}
 	}
 }

@@ -240,6 +240,16 @@ func TestAValueLearnedLaterIsMaskedOnTheWayOut(t *testing.T) {
 	same(t, "entries", s.texts(), []string{"got ••• for •••", "midnight in en-GB", strings.Repeat("x", maxTextBytes-10) + hidden})
 }
 
+func TestATrackersCookiesDoNotPushOutACredential(t *testing.T) {
+	s := newSimulation(t)
+	s.send("/me", header("Authorization", "Bearer "+plantedBearer))
+	for i := range 2 * maxCredentials {
+		s.send("/collect", header("Cookie", fmt.Sprint("_ga=GS1.1.1700000000.", i)))
+	}
+	s.log("info", "got "+plantedBearer)
+	same(t, "entries", s.texts(), []string{"got •••"})
+}
+
 func TestTheTail(t *testing.T) {
 	simulate(t, func(t *testing.T, s *simulation) {
 		events := s.watch(api.TailKindConsole)
