@@ -130,6 +130,7 @@ func TestLoggedValuesReadAsInDevTools(t *testing.T) {
 			`console.log("GET /caf%c3%a9")`:                                            `GET /caf%c3%a9`,
 			`console.log({user: "ada", password: "hunter2", max_tokens: 5})`:           `{user: "ada", password: •••, max_tokens: 5}`,
 			`console.log("half \ud83d")`:                                               "half \ufffd",
+			`console.log({"k\ud83d": ["\ud83d"]})`:                                     "{k\ufffd: [\"\ufffd\"]}",
 			`console.assert(false, "no stock")`:                                        `Assertion failed: no stock`,
 		} {
 			p.run(script)
@@ -152,6 +153,70 @@ func TestLoggedValuesReadAsInDevTools(t *testing.T) {
 		same(t, "exception", []any{errors[2].Type, errors[2].Text, errors[2].Stack[:2]},
 			[]any{"exception", "TypeError: broken", []string{"inner " + p.site + "/app.js:1:26", "outer " + p.site + "/app.js:2:20"}})
 	})
+}
+
+func TestAnErrorWithHalfAnEmojiIsCaptured(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *tab) {
+		p.visit("/rich")
+		for _, script := range []string{`setTimeout(() => raise("cut \ud83d"))`, `setTimeout(async () => raise("cut \ud83d"))`} {
+			before := len(p.texts())
+			p.run(script)
+			eventually(t, script, func() bool { return len(p.texts()) > before })
+			log := p.console(api.ReadConsoleArgs{})
+			got := log.Entries[before]
+			same(t, script, []any{log.Total, got.Level, got.Type, got.Text, got.Source, got.Stack[0]},
+				[]any{before + 1, "error", "exception", "Error: cut \ufffd", p.site + "/app.js:4", "raise " + p.site + "/app.js:4:30"})
+		}
+		for _, thrown := range []string{`"cut \ud83d"`, `{text: "cut \ud83d"}`} {
+			before := len(p.texts())
+			p.run(`Promise.reject(` + thrown + `)`)
+			eventually(t, thrown, func() bool { return len(p.texts()) > before })
+		}
+	})
+}
+
+func TestChromesConsoleWorksAsThePageExpects(t *testing.T) {
+	p := sharedTab(t, backend.Chrome)
+	p.visit("/")
+	p.run(`const noticed = [], note = (what) => () => { noticed.push(what); throw new Error(what) };
+		const state = new Proxy({n: 1}, {ownKeys: (target) => (noticed.push("keys"), Reflect.ownKeys(target))});
+		const builtIns = [[Array.prototype, "map"], [Array.prototype, "splice"], [String.prototype, "includes"], [String.prototype, "toWellFormed"]];
+		const originals = builtIns.map(([owner, name]) => owner[name]);
+		for (const [owner, name] of builtIns) owner[name] = note(name);
+		console.log("%d left", 3, state, {cause: new RangeError("too many")});
+		console.assert(false, "%d%% off", 5);
+		console.assert(true, Object.defineProperty(new Error(), "stack", {get: note("stack")}));
+		builtIns.forEach(([owner, name], at) => (owner[name] = originals[at]));
+		if (noticed.length || console.error.name !== "error") throw new Error(noticed.join())`)
+	eventually(t, "both entries", func() bool { return len(p.texts()) >= 2 })
+	same(t, "entries", p.texts(), []string{"3 left {n: 1} {cause: RangeError: too many}", "Assertion failed: 5% off"})
+}
+
+func TestTheBrowsersOwnNoticesAreNotErrors(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *tab) {
+		p.visit("/")
+		const rest = `; await new Promise((done) => setTimeout(done, 200))`
+		same(t, "a font and an image that fail", p.run(`
+			for (const path of ["/missing.woff2", "/ok"]) await new FontFace("shop", "url(" + path + ")").load().catch(() => {});
+			await new Promise((done) => Object.assign(new Image(), {onerror: done, src: "/bytes"}))`+rest), nil)
+		for _, script := range []string{
+			`document.head.append(Object.assign(document.createElement("script"), {text: "let let"}))`,
+			`Promise.reject("plain words")`, `Promise.reject({code: 7})`, `new Response("{").json()`,
+			`document.createElement("img").decode()`,
+		} {
+			before := p.console(api.ReadConsoleArgs{Level: api.ConsoleLevelError}).Total
+			p.run(script + rest)
+			same(t, script, p.console(api.ReadConsoleArgs{Level: api.ConsoleLevelError}).Total, before+1)
+		}
+	})
+}
+
+func TestChromeTellsAPollFromACallAtTheSameURL(t *testing.T) {
+	p := sharedTab(t, backend.Chrome)
+	p.visit("/")
+	hint := p.run(`function ` + backgroundFrame + `() { return fetch("/fail") }
+		await ` + backgroundFrame + `(); await fetch("/fail")`)
+	same(t, "hint", hint, api.PageHint{FailedRequests: 1, Earlier: &api.ErrorCounts{FailedRequests: 1}, See: seeNetwork})
 }
 
 func TestBodies(t *testing.T) {

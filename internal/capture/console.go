@@ -3,8 +3,11 @@ package capture
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
@@ -23,6 +26,11 @@ const (
 	backgroundFrame = "browserflowBackground"
 )
 
+// v8Frame matches a line of an Error's stack: the function if it has a name, the URL, the line and the column.
+var v8Frame = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^    at (?:(.+?) \()?(\S+):(\d+):(\d+)\)?$`)
+})
+
 // entry is one row of the console.
 type entry struct {
 	api.ConsoleEntry
@@ -40,9 +48,11 @@ type logEvent struct {
 		Context string `json:"context"`
 		Realm   string `json:"realm"`
 	} `json:"source"`
-	StackTrace struct {
-		CallFrames []callFrame `json:"callFrames"`
-	} `json:"stackTrace"`
+	StackTrace stackTrace `json:"stackTrace"`
+}
+
+type stackTrace struct {
+	CallFrames []callFrame `json:"callFrames"`
 }
 
 type callFrame struct {
@@ -52,6 +62,8 @@ type callFrame struct {
 	Column   int    `json:"columnNumber"`
 }
 
+func (f callFrame) runsBackground() bool { return f.Function == backgroundFrame }
+
 func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	b := t.buffer
 	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) {
@@ -59,6 +71,10 @@ func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	}
 	// Firefox lists its own built-ins.
 	e.StackTrace.CallFrames = slices.DeleteFunc(e.StackTrace.CallFrames, func(frame callFrame) bool { return frame.URL == "self-hosted" })
+	e.restoreUncaught()
+	if t.source.Kind == backend.Firefox && e.isFirefoxNotice() {
+		e.Type, e.Level = "notice", "warn"
+	}
 	row := &entry{visit: b.current()}
 	if e.Level == "debug" {
 		row.visit.debug++
@@ -76,6 +92,32 @@ func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	if e.Level == "error" {
 		t.noteError(row, e, event.ReadAt)
 	}
+}
+
+// restoreUncaught makes an exception again of one that console.ts logged in place of Chrome.
+func (e *logEvent) restoreUncaught() {
+	if len(e.Args) != 3 || string(e.Args[1].Value) != `"browserflow:uncaught"` {
+		return
+	}
+	stack := decode[string](e.Args[2].Value)
+	e.Type, e.StackTrace.CallFrames = "javascript", nil
+	e.Text, _, _ = strings.Cut(stack, "\n    at ")
+	for _, part := range v8Frame().FindAllStringSubmatch(stack, -1) {
+		line, _ := strconv.Atoi(part[3])
+		column, _ := strconv.Atoi(part[4])
+		function := strings.TrimPrefix(part[1], "Object.")
+		e.StackTrace.CallFrames = append(e.StackTrace.CallFrames, callFrame{function, part[2], line - 1, column - 1})
+	}
+}
+
+// isFirefoxNotice reports what Firefox itself says of a font, a cookie or a policy. It sends that
+// as an exception, and Chrome not at all. Of real exceptions, only a few kinds have no stack.
+func (e *logEvent) isFirefoxNotice() bool {
+	if e.Type != "javascript" || len(e.StackTrace.CallFrames) > 0 {
+		return false
+	}
+	name, _, _ := strings.Cut(e.Text, ":")
+	return strings.Contains(name, " ") && name != "uncaught exception" || name == "Content-Security-Policy"
 }
 
 func (t *Tap) describeEntry(e *logEvent) api.ConsoleEntry {
@@ -114,7 +156,7 @@ func (t *Tap) describeEntry(e *logEvent) api.ConsoleEntry {
 
 // inBackgroundTimer reports whether the entry's stack shows a timer that no running call set.
 func (e *logEvent) inBackgroundTimer(kind string) bool {
-	at := slices.IndexFunc(e.StackTrace.CallFrames, func(frame callFrame) bool { return frame.Function == backgroundFrame })
+	at := slices.IndexFunc(e.StackTrace.CallFrames, callFrame.runsBackground)
 	// Firefox's stacks run on into the code that added a listener, so only a direct call is sure.
 	return at == 1 || at > 1 && kind == backend.Chrome
 }

@@ -188,7 +188,7 @@ func serveSite(t testing.TB) string {
 	serve("/{$}", 200, "text/html", "<title>Shop</title>")
 	serve("/rich", 200, "text/html", `<script src="/app.js"></script><img src="/dot.svg"><img src="/missing.png"><iframe src="/frame"></iframe>`)
 	serve("/frame", 200, "text/html", `<script>console.log("from the frame")</script>`)
-	serve("/app.js", 200, "text/javascript", "function inner() { throw new TypeError('broken') }\nfunction outer() { inner() }\nfunction complain(e) { console.error(e) }")
+	serve("/app.js", 200, "text/javascript", "function inner() { throw new TypeError('broken') }\nfunction outer() { inner() }\nfunction complain(e) { console.error(e) }\nfunction raise(text) { throw new Error(text) }")
 	serve("/worker.js", 200, "text/javascript", `console.log("from the worker"); fetch("/ok?worker").then((r) => r.text()).then(postMessage)`)
 	serve("/dot.svg", 200, "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"/>`)
 	serve("/ok", 200, "text/plain", "fine")

@@ -152,7 +152,7 @@ func (t *Tap) closeCall() tally {
 	}
 	t.call = nil
 	claim := func(r *request) {
-		if !r.began.Before(call.began) && !t.source.Background(r.hop.id) {
+		if !r.began.Before(call.began) && !r.inTimer && !t.source.Background(r.hop.id) {
 			r.call = call.number
 		}
 	}

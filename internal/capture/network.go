@@ -49,7 +49,8 @@ type request struct {
 	posted  string
 	done    bool
 	tailed  bool
-	call    int // the number of the call that started it, once that has ended
+	inTimer bool // it came from a timer that no running call set
+	call    int  // the number of the call that started it, once that has ended
 	failure failure
 }
 
@@ -59,7 +60,11 @@ type networkEvent struct {
 	RedirectCount int     `json:"redirectCount"`
 	Timestamp     float64 `json:"timestamp"`
 	ErrorText     string  `json:"errorText"`
-	Request       struct {
+	// Only Chrome says which code made a request.
+	Initiator struct {
+		StackTrace stackTrace `json:"stackTrace"`
+	} `json:"initiator"`
+	Request struct {
 		ID            string       `json:"request"`
 		URL           string       `json:"url"`
 		Method        string       `json:"method"`
@@ -116,6 +121,7 @@ func (t *Tap) onNetwork(event bidi.Event, e *networkEvent) {
 			return
 		}
 	}
+	r.inTimer = r.inTimer || slices.ContainsFunc(e.Initiator.StackTrace.CallFrames, callFrame.runsBackground)
 	if r.done {
 		return
 	}
@@ -155,7 +161,7 @@ func (t *Tap) beginRequest(event bidi.Event, e *networkEvent) *request {
 		tap:   t, hop: hop{e.Request.ID, e.RedirectCount}, began: event.ReadAt,
 	}
 	if first := t.open[hop{id: e.Request.ID}]; first != nil {
-		r.began = first.began
+		r.began, r.inTimer = first.began, first.inTimer
 	}
 	r.At = time.UnixMilli(int64(e.Timestamp)).UTC()
 	r.Method = clip(e.Request.Method, maxLabelBytes)

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
@@ -24,6 +25,18 @@ var pageJSON = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowD
 type remoteValue struct {
 	Type  string         `json:"type"`
 	Value jsontext.Value `json:"value"`
+}
+
+// inside returns the value in an object of console.ts that has only the given key.
+func (v remoteValue) inside(key string) (inner remoteValue, found bool) {
+	if v.Type != "object" || !bytes.Contains(v.Value[:min(len(v.Value), 2*len(key))], []byte(`"`+key+`"`)) {
+		return v, false
+	}
+	pairs := decode[[][2]jsontext.Value](v.Value)
+	if len(pairs) != 1 || decode[string](pairs[0][0]) != key {
+		return v, false
+	}
+	return decode[remoteValue](pairs[0][1]), true
 }
 
 // decode reads a part of a value. A part that is missing or malformed reads as empty.
@@ -109,6 +122,7 @@ func (v remoteValue) text() string {
 	if v.Type == "string" {
 		return withoutOwnFrames(decode[string](v.Value))
 	}
+	v, _ = v.inside("browserflowValue")
 	return v.preview(0)
 }
 
@@ -140,6 +154,9 @@ func (v remoteValue) preview(depth int) string {
 	case "set":
 		return "Set {" + previewMembers(v.Value, depth, previewItem) + "}"
 	case "object":
+		if headline, isError := v.inside("browserflowError"); isError {
+			return headline.text()
+		}
 		return "{" + previewMembers(v.Value, depth, previewPair(": ")) + "}"
 	case "map":
 		return "Map {" + previewMembers(v.Value, depth, previewPair(" => ")) + "}"
