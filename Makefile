@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.cache/bin:$(PATH)
 
 GOLANGCI_LINT := .cache/bin/golangci-lint-2.16.0
 
-.PHONY: bench dist run build test test-grid generate lint
+.PHONY: bench dist soak run build test test-grid generate lint
 
 run: build ## Install a browser if there is none, and start the server
 	@tools/install.sh browser
@@ -45,3 +45,7 @@ bench: build ## Time browserflow beside its peers; FLAGS=-help lists the options
 
 dist: ## Build the release archives in dist/; PLATFORMS=linux/amd64 narrows them
 	tools/dist.sh $(PLATFORMS)
+
+soak: ## Run the proofs under load and faults at full length: SOAK=1h SEED=7 make soak
+	@tools/install.sh tests
+	BROWSERFLOW_TEST_FULL=1 go test -v -count 1 -timeout 3h ./tools/soak -soak $(or $(SOAK),10m) -seed $(or $(SEED),1)
