@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bidi"
 	"github.com/browserflow/browserflow/internal/fault"
 )
@@ -21,6 +22,8 @@ var (
 	sandboxScript string
 	//go:embed watch.gen.js
 	watchScript string
+	//go:embed popup.gen.js
+	popupScript string
 )
 
 const (
@@ -73,10 +76,14 @@ type evaluation struct {
 
 // preload has every new document run our scripts ahead of its own.
 func (b *Browser) preload(ctx context.Context) []*bidi.Pending {
-	return []*bidi.Pending{
+	var pending []*bidi.Pending
+	if b.opts.Kind == backend.Chrome {
+		pending = append(pending, b.conn.Send(ctx, "script.addPreloadScript", object{"functionDeclaration": popupScript}))
+	}
+	return append(pending,
 		b.conn.Send(ctx, "script.addPreloadScript", object{"functionDeclaration": watchScript}),
 		b.conn.Send(ctx, "script.addPreloadScript", object{"functionDeclaration": sandboxScript, "sandbox": sandbox}),
-	}
+	)
 }
 
 // load runs our scripts in a document that was there before them.
@@ -133,6 +140,8 @@ type identity struct {
 	URL   string  `json:"url"`
 	Title string  `json:"title"`
 	Born  float64 `json:"born"`
+	// Partial means that more of the document is still to come.
+	Partial bool `json:"partial"`
 }
 
 // question is a page-side command that has been sent.

@@ -13,6 +13,9 @@ import (
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
+// leadingWords is how many words are quoted ahead of a match.
+const leadingWords = 15
+
 // condition says why it does not hold, or nothing if it does.
 type condition func() (why string, err error)
 
@@ -40,8 +43,11 @@ func (b *Browser) Assert(ctx context.Context, call *caps.Call, args api.AssertAr
 			check, wait = t.noErrors(ctx), 0 // An error does not go away.
 		}
 		why, err := t.waitFor(ctx, check, wait, duration(args.StableFor))
-		if why == "" || err != nil {
+		if err != nil {
 			return err
+		}
+		if why == "" {
+			return t.reportLateChanges(ctx)
 		}
 		if args.Message != "" {
 			why = strings.TrimRight(args.Message, ". ") + ". " + why
@@ -151,7 +157,8 @@ func (t *turn) elementHolds(ctx context.Context, args api.AssertArgs) condition 
 			// Only to record the ref's lasting selector: a ref that has gone is hidden.
 			_, _ = t.locate(ctx, t.call, selector, 0)
 		}
-		matches, err := t.search(ctx, query{Selector: selector, Texts: args.Text != ""})
+		t.report.Warning = ""
+		matches, err := t.search(ctx, query{Selector: selector, Texts: args.Text != "" || selector.Text != ""})
 		if err != nil {
 			return "", err
 		}
@@ -169,8 +176,13 @@ func (t *turn) elementHolds(ctx context.Context, args api.AssertArgs) condition 
 		holdsText := func(text string) bool { return strings.Contains(foldText(t.mask(text)), foldText(args.Text)) }
 		present := shown > 0 && (args.Text == "" || slices.ContainsFunc(texts, holdsText))
 
+		wanted := args.State != api.ElementStateHidden
 		switch {
-		case present == (args.State != api.ElementStateHidden):
+		case present && wanted && !matches[0].Exact:
+			return "", t.warnOfPartialMatch(ctx, selector, texts)
+		case !present && !wanted && t.locked(func() bool { return t.top.partial && !t.top.rested }):
+			return "The page has not all come yet.", nil
+		case present == wanted:
 			return "", nil
 		case present:
 			return named + " is still visible.", nil
@@ -182,6 +194,30 @@ func (t *turn) elementHolds(ctx context.Context, args api.AssertArgs) condition 
 			return "Nothing matches " + named + ".", nil
 		}
 	}
+}
+
+// warnOfPartialMatch shows what matched, which may mean the opposite of what was asked: "not merged" holds "merged".
+func (t *turn) warnOfPartialMatch(ctx context.Context, selector api.Selector, texts []string) error {
+	if selector.Text != "" {
+		t.warn(fmt.Sprintf("It matched only a part of %q.", t.excerptAround(texts[0], selector.Text)))
+		return nil
+	}
+	matches, err := t.search(ctx, query{Selector: selector, Explain: true})
+	if err == nil {
+		t.warn("The name matched only in part:" + t.list(matches))
+	}
+	return err
+}
+
+// excerptAround is the piece of a text that holds a part of it.
+func (b *Browser) excerptAround(text, part string) string {
+	words := strings.Fields(b.mask(text))
+	if before, _, found := strings.Cut(foldText(strings.Join(words, " ")), foldText(part)); found {
+		if skipped := strings.Count(before, " ") - leadingWords; skipped > 0 {
+			words = append([]string{"…"}, words[skipped:]...)
+		}
+	}
+	return b.excerpt(strings.Join(words, " "), listedLength)
 }
 
 // foldText is the form in which text is compared, whatever its case and spacing.

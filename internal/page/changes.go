@@ -37,15 +37,23 @@ func (b *Browser) Look(ctx context.Context, call *caps.Call, _ api.LookArgs) (*a
 			if !holding {
 				return b.tell(ctx, t.top.id, "ping", nil)
 			}
-			return t.reportHeldChanges(ctx)
+			return t.askForChanges(ctx, "changes")
 		})
 	})
 }
 
-// reportHeldChanges reports what the steps of a run changed.
-func (t *turn) reportHeldChanges(ctx context.Context) error {
+// reportLateChanges reports what the page has done by itself since the last report, which no later one would.
+func (t *turn) reportLateChanges(ctx context.Context) error {
+	if t.call.Step || t.holding {
+		return nil
+	}
+	t.finished = true
+	return t.despiteNavigation(ctx, func() error { return t.askForChanges(ctx, "lateChanges") })
+}
+
+func (t *turn) askForChanges(ctx context.Context, command string) error {
 	return t.reportChanges(ctx, func(f *frame) (changes, error) {
-		q := t.post(ctx, f.id, "changes", object{"report": t.reportID, "maxChars": changedLength})
+		q := t.post(ctx, f.id, command, object{"report": t.reportID, "maxChars": changedLength})
 		held, err := t.answer[changes](ctx, q, t.patienceWith(f))
 		if f != t.top && (errors.Is(err, errGone) || errors.Is(err, errSilent)) {
 			err = nil

@@ -143,7 +143,7 @@ func (b *Browser) heard(f *frame, self identity) {
 		f.commit(self.URL)
 		f.navigating = false
 	}
-	f.born = self.Born
+	f.born, f.partial = self.Born, self.Partial
 	// The browser's own error pages have addresses that mean nothing to a caller.
 	if isOpenable(self.URL) {
 		f.url, f.title = self.URL, self.Title

@@ -32,7 +32,7 @@ func (b *Browser) FillForm(ctx context.Context, call *caps.Call, args api.FillFo
 	}
 	result := &api.FillFormResult{}
 	return result, b.take(ctx, call, &result.Report, thePage, func(t *turn) error {
-		f := t.form()
+		f := t.form(args.WaitTimeout)
 		defer f.warnOfDifferences()
 		for result.Filled < len(entries) {
 			filled, err := f.fillNext(ctx, args, entries[result.Filled:])
@@ -49,7 +49,7 @@ func (b *Browser) FillForm(ctx context.Context, call *caps.Call, args api.FillFo
 
 // fillNext fills the first of the entries, or several, and says how many.
 func (f *form) fillNext(ctx context.Context, args api.FillFormArgs, entries []fieldEntry) (int, error) {
-	entry, pace := entries[0], paceFor(duration(args.WaitTimeout))
+	entry := entries[0]
 	last := len(entries) == 1 && args.Click == nil
 	var err error
 	if checked := args.Fields[entry.Index].Checked; checked != nil {
@@ -57,12 +57,12 @@ func (f *form) fillNext(ctx context.Context, args api.FillFormArgs, entries []fi
 		if *checked {
 			action = api.PointerActionCheck
 		}
-		err = f.strike(ctx, stroke{path: entry.path, selector: entry.Selector, action: action, more: true}, pace)
+		err = f.strike(ctx, stroke{path: entry.path, selector: entry.Selector, action: action, more: true}, paceFor(f.wait))
 	} else {
 		if filled, err := f.writeRun(ctx, entries); filled > 0 || err != nil {
 			return filled, err
 		}
-		err = f.write(ctx, entries[0], pace, last)
+		err = f.write(ctx, entries[0], last)
 	}
 	if err != nil {
 		return 0, err
@@ -125,7 +125,7 @@ func (f *form) finish(ctx context.Context, args api.FillFormArgs) error {
 		if f.written[in] {
 			f.note(readings)
 		}
-	}}, paceFor(duration(args.WaitTimeout)))
+	}}, paceFor(f.wait))
 }
 
 // stoppedAt adds to an error how far the form had got.

@@ -27,6 +27,8 @@ type frame struct {
 	navigation navigation
 	// born tells the document that last answered from any other.
 	born float64
+	// partial means that its last answer was from a document that had not all come.
+	partial bool
 
 	// The rest is for tabs.
 	opener    frameID
@@ -123,6 +125,16 @@ func (f *frame) tree() []*frame {
 		all = append(all, child.tree()...)
 	}
 	return all
+}
+
+// framesIn counts the frames directly inside one.
+func (b *Browser) framesIn(id frameID) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if f := b.frames[id]; f != nil {
+		return len(f.children)
+	}
+	return 0
 }
 
 // tab is the current tab, which may have closed.

@@ -20,6 +20,9 @@ const (
 	keyShift     = "\uE008"
 	keyControl   = "\uE009"
 	keyAlt       = "\uE00A"
+	keyEscape    = "\uE00C"
+	keyEnd       = "\uE010"
+	keyArrowDown = "\uE015"
 	keyMeta      = "\uE03D"
 	keyF1        = '\uE031'
 )
@@ -42,9 +45,9 @@ func namedKey(name string) (string, bool) {
 var namedKeys = [...]struct{ names, value string }{
 	{"shift", keyShift}, {"control ctrl", keyControl}, {"alt option", keyAlt}, {"meta cmd command super win", keyMeta},
 	{"enter return", keyEnter}, {"numpadenter", "\uE007"}, {"backspace", keyBackspace}, {"tab", "\uE004"},
-	{"escape esc", "\uE00C"}, {"space spacebar", " "}, {"plus", "+"}, {"pause", "\uE00B"},
-	{"pageup pgup", "\uE00E"}, {"pagedown pgdn", "\uE00F"}, {"end", "\uE010"}, {"home", "\uE011"},
-	{"arrowleft left", "\uE012"}, {"arrowup up", "\uE013"}, {"arrowright right", "\uE014"}, {"arrowdown down", "\uE015"},
+	{"escape esc", keyEscape}, {"space spacebar", " "}, {"plus", "+"}, {"pause", "\uE00B"},
+	{"pageup pgup", "\uE00E"}, {"pagedown pgdn", "\uE00F"}, {"end", keyEnd}, {"home", "\uE011"},
+	{"arrowleft left", "\uE012"}, {"arrowup up", "\uE013"}, {"arrowright right", "\uE014"}, {"arrowdown down", keyArrowDown},
 	{"insert ins", "\uE016"}, {"delete del", "\uE017"},
 }
 

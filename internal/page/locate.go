@@ -69,6 +69,8 @@ type query struct {
 	Selector api.Selector `json:"selector"`
 	Explain  bool         `json:"explain"`
 	Texts    bool         `json:"texts"`
+	// Frames is how many the document is known to have, which spares it a search for them.
+	Frames int `json:"frames"`
 }
 
 func checkSelector(path string, s api.Selector) error {
@@ -94,6 +96,7 @@ func (b *Browser) search(ctx context.Context, q query) ([]frameMatches, error) {
 		if id != top {
 			limit = settleBudget
 		}
+		q.Frames = b.framesIn(id)
 		m, err := b.answer[frameMatches](ctx, b.post(ctx, id, "search", q), limit)
 		queue = append(m.Frames, queue[1:]...)
 		m.frame = id

@@ -191,3 +191,23 @@ func TestDownloadsAreAnnouncedAndStored(t *testing.T) {
 		check("between calls", p.ok(p.Look, api.LookArgs{}))
 	})
 }
+
+func TestWindowsThatStartBlankCanBeUsed(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		inner := p.serve(`<button id=inner onclick="textContent = 'Used by ' + (opener ?? parent).document.title">Inner</button>`)
+		for _, open := range []string{
+			`const frame = document.body.appendChild(document.createElement('iframe')); frame.contentWindow.name; setTimeout(() => frame.src = url, 50)`,
+			`document.body.appendChild(Object.assign(document.createElement('iframe'), {src: url})).contentWindow.name`,
+			`const popup = window.open(); setTimeout(() => popup.location = url, 50)`,
+			`document.forms[0].submit()`,
+		} {
+			p.html(`<title>Opener</title><form method=post target=result action="` + inner + `"></form>
+				<button onclick="const url = '` + inner + `'; ` + open + `">Open</button>`)
+			if tabs := p.click("button").OpenedTabs; len(tabs) > 0 {
+				p.ok(p.Tab, api.TabArgs{Action: api.TabActionSelect, Index: &tabs[0].Index})
+			}
+			p.mentions(p.click("#inner").Changed, "Used by Opener")
+			p.tidy()
+		}
+	})
+}

@@ -163,7 +163,9 @@ func (t *turn) confirm(ctx context.Context, s stroke, at spot) (seen outcome, er
 			t.finished = false
 		}
 	}
-	if err == nil && seen.Verdict.hit() && !holds() {
+	if err == nil && seen.Undone {
+		seen.Verdict = slipped // It takes another click.
+	} else if err == nil && seen.Verdict.hit() && !holds() {
 		err = fault.New(fault.NotActionable, "%s was clicked, but the page did not let it become %sed. Look at the page for the reason.", t.quote(s.selector), s.action)
 	}
 	return seen, err
@@ -201,7 +203,7 @@ func (t *turn) aim(ctx context.Context, s stroke, pace *pacer) (at spot, err err
 func (b *Browser) lift(ctx context.Context, f *frame, at point, check bool) (point, float64, error) {
 	scale := 1.0
 	for ; f.parent != nil; f = f.parent {
-		siblings, err := b.ask[[]frameID](ctx, f.parent.id, "frames", nil)
+		siblings, err := b.ask[[]frameID](ctx, f.parent.id, "frames", b.framesIn(f.parent.id))
 		if err != nil {
 			return at, 0, err
 		}

@@ -86,3 +86,16 @@ func TestScreenshotAndPrint(t *testing.T) {
 		}
 	})
 }
+
+func TestAssertShowsAPartialMatchAndWhatCameLate(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<p id=state>This can be merged now.</p><button onclick="setTimeout(() => state.innerHTML = '<p>Done<p>In 3 steps', 600)">Merge it</button>`)
+		p.mentions(p.ok(p.Assert, api.AssertArgs{Text: "Merged"}).Warning, "This can be merged now.")
+		p.mentions(p.ok(p.Assert, api.AssertArgs{Selector: &api.Selector{Role: "button", Name: "Merge"}}).Warning, `"Merge it"`)
+		clicked := p.click("button")
+		done := p.ok(p.Assert, api.AssertArgs{Text: "Done", WaitTimeout: patient})
+		if p.mentions(clicked.Changed+done.Changed, "In 3 steps"); done.Warning != "" {
+			t.Error(done.Warning)
+		}
+	})
+}

@@ -27,10 +27,12 @@ type outcome struct {
 	Leaving   bool      `json:"leaving"`
 	Opening   string    `json:"opening"`
 	Invalid   string    `json:"invalid"`
-	Busy      bool      `json:"busy"`
+	Pending   string    `json:"pending"`
 	Requested string    `json:"requested"`
 	Readings  []reading `json:"readings"`
 	Checked   *bool     `json:"checked"`
+	// Undone means that the press checked or unchecked the control, and the click took that back.
+	Undone bool `json:"undone"`
 }
 
 // settling is one wait for the page to come to rest.
@@ -45,7 +47,8 @@ type settling struct {
 	outcomes          map[*frame]outcome
 	// frame asks for a wait of one frame, in which code that has just come can run.
 	frame bool
-	busy  bool
+	// pending names what was given up on, if anything.
+	pending string
 }
 
 // settle waits for what the action started, and reports what changed. It returns the target frame's
@@ -132,12 +135,12 @@ func (s *settling) visit(ctx context.Context, f *frame) error {
 			s.outcomes[f] = seen
 			if before.document != s.begun[f].document && f == s.top {
 				s.quietBy = time.Now().Add(settleBudget)
-				s.busy = false
+				s.pending = ""
 			}
 			return nil
 		}
 		if time.Now().After(s.deadlineFor(f)) && time.Now().After(s.quietBy) {
-			s.busy = true
+			s.pending = "a navigation"
 			return nil
 		}
 		if seen.Leaving {
@@ -182,7 +185,9 @@ func (s *settling) awaitDocument(ctx context.Context, f *frame) (bool, error) {
 	if arrived && f == s.top && now.document != begun.document && !now.navigation.requested {
 		err = s.rediscover(ctx, f)
 	}
-	s.busy = s.busy || !arrived
+	if !arrived {
+		s.pending = "the loading of a frame"
+	}
 	return arrived && !now.gone, err
 }
 
@@ -242,7 +247,9 @@ func (s *settling) awaitBrowser(ctx context.Context) (again bool, err error) {
 	}
 	s.frame = true
 	came, err := s.await(ctx, s.quietBy, func() bool { return len(s.traffic.code) == 0 })
-	s.busy = s.busy || !came
+	if !came {
+		s.pending = "the loading of a script or style sheet"
+	}
 	return came, err
 }
 
@@ -269,14 +276,16 @@ func (s *settling) awaitArrivals(ctx context.Context) error {
 }
 
 func (s *settling) conclude(ctx context.Context) error {
+	s.pending = cmp.Or(s.outcomes[s.target].Pending, s.pending)
 	for _, seen := range s.outcomes {
-		s.busy = s.busy || seen.Busy
+		s.pending = cmp.Or(s.pending, seen.Pending)
 	}
 	if invalid := s.outcomes[s.target].Invalid; invalid != "" {
 		s.warn("The browser will not send the form while this field is invalid: " + s.excerpt(invalid, 2*listedLength))
 	}
-	if s.busy {
+	if s.pending != "" && s.report.Settled == nil {
 		s.report.Settled = new(false)
+		s.warn("Still under way: " + s.excerpt(s.pending, listedLength) + ". To wait for its result, use assert.")
 	}
 	s.update(func() {
 		s.top.rested = true

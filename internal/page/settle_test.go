@@ -66,11 +66,14 @@ func TestSettlingGivesUpOnlyOnWorkThatGoesOn(t *testing.T) {
 			<button id=unread onclick="fetch('/reply?status=500&body=oops')">Unread</button>
 			<button id=late onclick="setTimeout(() => {}, 5000)">Late</button>
 			<button id=cancelled onclick="clearTimeout(setTimeout(() => {}, 400))">Cancelled</button>
+			<button id=caret onclick="setInterval(() => classList.toggle('lit'), 500)">Caret</button>
 			<button id=watchful onclick="setInterval(() => {}, 30); (function loop() { requestAnimationFrame(loop) })()">Watchful</button>`)
-		if settled := p.click("#slow").Settled; settled == nil || *settled {
+		slow := p.click("#slow")
+		if slow.Settled == nil || *slow.Settled {
 			t.Error("a request that is never answered counts as settled")
 		}
-		for _, css := range []string{"#unread", "#late", "#cancelled", "#watchful"} {
+		p.mentions(slow.Warning, "a request to "+p.site+"/reply.")
+		for _, css := range []string{"#unread", "#late", "#cancelled", "#caret", "#watchful"} {
 			if p.click(css).Settled != nil {
 				t.Errorf("%s held the call", css)
 			}

@@ -208,28 +208,6 @@ func (t *turn) warn(warning string) {
 	t.report.Warning += warning
 }
 
-// read runs a call that only looks at the page, after visiting address if there is one.
-func (b *Browser) read(ctx context.Context, call *caps.Call, address string, report *api.Report, look func(ctx context.Context, top frameID) error) error {
-	need := thePage
-	if address != "" {
-		var err error
-		if address, err = ParseURL(address); err != nil {
-			return err
-		}
-		need = anyPage
-	}
-	return b.take(ctx, call, report, need, func(t *turn) error {
-		if address != "" {
-			if err := t.visit(ctx, address, false); err != nil {
-				t.finished = false
-				return err
-			}
-			t.finished = false
-		}
-		return t.despiteNavigation(ctx, func() error { return look(ctx, t.top.id) })
-	})
-}
-
 // despiteNavigation repeats something harmless that a change of document cut short.
 func (t *turn) despiteNavigation(ctx context.Context, try func() error) error {
 	pace := paceFor(t.patience)

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"time"
 	"unicode/utf8"
 
 	"github.com/browserflow/browserflow/gen/api"
@@ -38,6 +39,9 @@ type readied struct {
 	Erase   bool     `json:"erase"`
 	Origin  string   `json:"origin"`
 	Reading *reading `json:"reading"`
+	Choice  *choice  `json:"choice"`
+	// Editor is set for one that only keys can move the caret of. It is "mac" where those are a Mac's.
+	Editor string `json:"editor"`
 }
 
 // reading is what a field holds. A password or secret has no Value.
@@ -50,13 +54,15 @@ type reading struct {
 // form is the fields that one call writes.
 type form struct {
 	*turn
+	// wait is how long each field is waited for.
+	wait     time.Duration
 	readings map[int]reading
 	// written holds the frames whose documents remember fields of this call.
 	written map[*frame]bool
 }
 
-func (t *turn) form() *form {
-	return &form{turn: t, readings: map[int]reading{}, written: map[*frame]bool{}}
+func (t *turn) form(wait float64) *form {
+	return &form{turn: t, wait: duration(wait), readings: map[int]reading{}, written: map[*frame]bool{}}
 }
 
 func (f *form) note(readings []reading) {
@@ -72,7 +78,7 @@ func (b *Browser) Write(ctx context.Context, call *caps.Call, args api.WriteArgs
 	}
 	result := &api.WriteResult{}
 	return result, b.take(ctx, call, &result.Report, thePage, func(t *turn) error {
-		f := t.form()
+		f := t.form(args.WaitTimeout)
 		defer func() {
 			result.Value = f.readings[0].Value
 			if f.readings[0].Differs {
@@ -80,7 +86,7 @@ func (b *Browser) Write(ctx context.Context, call *caps.Call, args api.WriteArgs
 			}
 		}()
 		entry := fieldEntry{path: "selector", Selector: args.Selector, Text: args.Text, secret: args.Secret, Clear: args.Clear, KeyByKey: args.KeyByKey}
-		if err := f.write(ctx, entry, paceFor(duration(args.WaitTimeout)), !args.Submit); err != nil {
+		if err := f.write(ctx, entry, !args.Submit); err != nil {
 			return err
 		}
 		if !args.Submit {
@@ -100,9 +106,9 @@ func (b *Browser) Write(ctx context.Context, call *caps.Call, args api.WriteArgs
 }
 
 // write fills one field. last says that the call has no input after it.
-func (f *form) write(ctx context.Context, entry fieldEntry, pace *pacer, last bool) error {
+func (f *form) write(ctx context.Context, entry fieldEntry, last bool) error {
 	var field readied
-	err := f.withElement(ctx, entry.path, entry.Selector, pace, func(in *frame, local api.Selector) (err error) {
+	err := f.withElement(ctx, entry.path, entry.Selector, paceFor(f.wait), func(in *frame, local api.Selector) (err error) {
 		request := entry
 		request.Selector, request.First = local, !f.written[in]
 		if request.Start, err = f.startFor(ctx, in); err != nil {
@@ -138,11 +144,36 @@ func (f *form) complete(ctx context.Context, entry fieldEntry, field readied, la
 	switch {
 	case entry.secret != nil:
 		return f.writeSecret(ctx, *entry.secret, field.Origin, last)
+	case field.Choice != nil:
+		return f.chooseOption(ctx, entry, field, last)
+	case field.Editor != "":
+		return f.writeInEditor(ctx, entry, field, last)
 	case field.Keys != "":
 		return f.typeText(ctx, *entry.Text, field, last)
 	}
 	f.note([]reading{*field.Reading})
 	return nil
+}
+
+// writeInEditor fills a code editor, whose field holds only the text around the caret.
+func (f *form) writeInEditor(ctx context.Context, entry fieldEntry, field readied, last bool) error {
+	modifier, key := keyControl, keyEnd
+	if field.Editor == "mac" {
+		modifier, key = keyMeta, keyArrowDown
+	}
+	if entry.Clear {
+		key = "a"
+	}
+	f.finished = false
+	if err := f.perform(ctx, f.target, keyboard(chord(modifier, key)...)); err != nil {
+		return err
+	}
+	if *entry.Text == "" || entry.KeyByKey {
+		field.Keys, field.Erase = "all", entry.Clear
+		return f.typeText(ctx, *entry.Text, field, last)
+	}
+	f.finished = last
+	return f.tell(ctx, f.target.id, "paste", object{"text": *entry.Text})
 }
 
 // typeText presses keys for the text, or for only its last character, and inserts the rest.

@@ -4,6 +4,7 @@ import (
 	"encoding/json/v2"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -166,4 +167,58 @@ func (p *testPage) stored(uri string) string {
 	content, err := io.ReadAll(file)
 	p.check(err)
 	return string(content)
+}
+
+func TestCheckAfterABlurThatTicksTheBox(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		for _, click := range []*api.Selector{nil, byCSS("button")} {
+			p.html(`<input id=words onchange="box.checked = true"><input type=checkbox id=box><button>Send</button>`)
+			p.ok(p.FillForm, api.FillFormArgs{Click: click, WaitTimeout: patient, Fields: []api.FormField{
+				{Selector: *byCSS("#words"), Text: new("x")}, {Selector: *byCSS("#box"), Checked: new(true)},
+			}})
+			p.holds("box.checked", "true")
+		}
+	})
+}
+
+func TestWriteInAnEditorThatDrawsItsOwnText(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.open("act/drawn.html")
+		code := "if a:\n    b('é')"
+		for _, css := range []string{"#input", "#lines", "#editor"} {
+			if got := p.write(css, code+css); got.Warning != "" || got.Value != nil {
+				t.Errorf("%s: %+v", css, got)
+			}
+			p.holds("lines.textContent", strconv.Quote(code+css))
+		}
+		p.write("#input", "")
+		p.ok(p.Write, api.WriteArgs{Selector: *byCSS("#input"), Text: new("a")})
+		p.ok(p.Write, api.WriteArgs{Selector: *byCSS("#input"), Text: new("b")})
+		p.holds("lines.textContent", `"ab"`)
+		p.click("#input")
+		p.ok(p.PressKey, api.PressKeyArgs{Key: "Backspace", Selector: byCSS("#input")})
+		p.holds("lines.textContent", `"a"`)
+	})
+}
+
+func TestWriteChoosesInASelectThatThePageDraws(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.open("act/drawn.html")
+		if got := p.write("#size", "large"); got.Value == nil || *got.Value != "Large" || got.Warning != "" {
+			t.Errorf("%+v", got)
+		}
+		p.fails(p.Write, api.WriteArgs{Selector: *byCSS("#size"), Text: new("Huge"), WaitTimeout: 300}, fault.NotFound, `"Small", "Large"`)
+		p.holds("sizes.hidden", "true")
+		p.fails(p.Write, api.WriteArgs{Selector: *byCSS("h1"), Text: new("x"), WaitTimeout: 300}, fault.NotActionable, "not a field")
+
+		call := p.call()
+		_, err := p.FillForm(p.ctx, call, api.FillFormArgs{WaitTimeout: patient, Fields: []api.FormField{
+			{Selector: *byCSS("#size"), Text: new("Small")}, {Selector: *byCSS("#search"), Text: new("x")},
+		}})
+		if p.check(err); call.Targets[0].Lasting != nil {
+			t.Errorf("a flow would repeat the choice on %+v", call.Targets[0].Lasting)
+		}
+		p.holds("[size.textContent, search.value]", `["Small","x"]`)
+		p.use(api.PointerActionClick, byText("Select a label"))
+	})
 }

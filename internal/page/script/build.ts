@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 
 await build({
   absWorkingDir: import.meta.dirname,
-  entryPoints: ['sandbox.ts', 'watch.ts', 'caller.ts'],
+  entryPoints: ['sandbox.ts', 'watch.ts', 'caller.ts', 'popup.ts'],
   outdir: path.dirname(import.meta.dirname),
   entryNames: '[name].gen',
   bundle: true,

@@ -21,6 +21,8 @@ export interface Answers {
   observing: 'yes' | 'no';
   /** The URLs requested since the action began, one a line: after `+` if by the action, after `-` if by background work. */
   requested: string;
+  /** The URL of the action's oldest request that has no answer yet, if any. */
+  unanswered: string;
   /** What kind of window the page has opened since this was last asked. */
   opened: 'page' | 'blank' | '';
   /** Who listens for keys at the event's target. */

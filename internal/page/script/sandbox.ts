@@ -1,6 +1,7 @@
 // The entry point of the library that each document gets, in a sandbox that the page cannot reach.
 import * as acting from './act/commands.ts';
 import { listenForInput } from './act/guard.ts';
+import { isPartial } from './act/loading.ts';
 import { Problem } from './act/problem.ts';
 import { listenForScripts } from './act/script.ts';
 import { listenForNavigation } from './act/settle.ts';
@@ -20,7 +21,7 @@ async function browserflow(name: string, argument: string, firstFreeRef: number)
   } catch (error) {
     outcome = { problem: Problem.from(error) };
   }
-  const identity = { url: location.href, title: document.title, born: performance.timeOrigin };
+  const identity = { url: location.href, title: document.title, born: performance.timeOrigin, partial: isPartial() };
   const json = JSON.stringify({ ...outcome, ...identity, nextRef: nextRef() });
   const handles = takeHandles();
   return handles.length ? [json, ...handles] : json;

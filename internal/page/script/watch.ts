@@ -6,7 +6,7 @@ import { watchMessages } from './watch/messages.ts';
 import { listen, tell, wrap } from './watch/natives.ts';
 import { watchRequests } from './watch/requests.ts';
 import { restless, watchTimers } from './watch/timers.ts';
-import { begin, busy, requested } from './watch/work.ts';
+import { begin, busy, requested, unanswered } from './watch/work.ts';
 
 const answers: { [Q in Question]: (event: Event) => Answers[Q] } = {
   begin: () => (begin(), takeOpened(), ''),
@@ -14,6 +14,7 @@ const answers: { [Q in Question]: (event: Event) => Answers[Q] } = {
   restless: () => (restless() ? 'yes' : 'no'),
   observing: () => (observing() ? 'yes' : 'no'),
   requested,
+  unanswered,
   opened: takeOpened,
   keys: keyListeners,
 };

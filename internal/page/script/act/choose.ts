@@ -40,28 +40,37 @@ export function setValue(input: HTMLInputElement, text: string): void {
 /** The options that the text names by label or value. A multiple select takes several, with commas between. */
 export function optionsFor(select: HTMLSelectElement, text: string): HTMLOptionElement[] {
   const all = [...select.options].filter(({ hidden }) => !hidden);
-  const named = (name: string): HTMLOptionElement | undefined => {
-    const folded = fold(name);
-    const tests: ((option: HTMLOptionElement) => boolean)[] = [
-      ({ label }) => tidy(label) === tidy(name),
-      ({ value }) => value === name,
-      ({ label, value }) => fold(label) === folded || fold(value) === folded,
-    ];
-    const partial = all.filter(({ label }) => folded && fold(label).startsWith(folded + ' '));
-    return tests.map((test) => all.find(test)).find(Boolean) ?? (partial.length === 1 ? partial[0] : undefined);
-  };
+  const labels = all.map(({ label }) => label);
+  const values = all.map(({ value }) => value);
+  const named = (name: string): HTMLOptionElement | undefined => all[labelled(labels, name, values)];
   const names = select.multiple && !named(text) ? text.split(/[,\n]/).filter((name) => name.trim()) : [text];
   return names.map((name) => {
     const option = named(name);
     if (option?.matches(':disabled')) refuse(select, 'has that option, but it is disabled.');
     if (option) return option;
-    const labels = all.slice(0, LISTED).map(({ label }) => JSON.stringify(tidy(label)));
-    const rest = all.length > LISTED ? ` and ${all.length - LISTED} more` : '';
-    throw new Problem(
-      'not_found',
-      `${describe(select)} has no such option. It has ${labels.join(', ') || 'none'}${rest}.`,
-    );
+    throw noSuchOption(select, labels, false);
   });
+}
+
+/** The place of the option that the text names: by its label or value, or else by the first words of one label. */
+export function labelled(labels: string[], text: string, values: string[] = []): number {
+  const folded = fold(text);
+  const partial = labels.flatMap((label, i) => (folded && fold(label).startsWith(folded + ' ') ? i : []));
+  const places = [
+    labels.findIndex((label) => tidy(label) === tidy(text)),
+    values.indexOf(text),
+    labels.findIndex((label) => fold(label) === folded),
+    values.findIndex((value) => fold(value) === folded),
+    ...(partial.length === 1 ? partial : []),
+  ];
+  return places.find((place) => place >= 0) ?? -1;
+}
+
+export function noSuchOption(field: Element, labels: string[], final: boolean): Problem {
+  const listed = labels.slice(0, LISTED).map((label) => JSON.stringify(tidy(label)));
+  const rest = labels.length > LISTED ? ` and ${labels.length - LISTED} more` : '';
+  const message = `${describe(field)} has no such option. It has ${listed.join(', ') || 'none'}${rest}.`;
+  return new Problem('not_found', message, final);
 }
 
 export function chooseOption(select: HTMLSelectElement, chosen: HTMLOptionElement[]): void {

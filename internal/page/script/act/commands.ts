@@ -1,18 +1,20 @@
 // The commands that Go calls to act on a document.
 import { takeVerdict } from './guard.ts';
-import { type Aim, aim, checkedState } from './pointer.ts';
+import { type Aim, aim, checkedState, wasUndone } from './pointer.ts';
 import { type Settle, comeToRest, workDone } from './settle.ts';
 import { nextTask } from './wait.ts';
 import { readBack } from './write.ts';
 
 export { dropPoint, endDrag, followDrag } from './drag.ts';
+export { findOption } from './dropdown.ts';
+export { awaitWhole } from './loading.ts';
 export { locate, search } from './locate.ts';
 export { frameElement, measure, source } from './picture.ts';
 export { afterWheel, beforeWheel, descend, fileInput, frames, lift, scrollPage, scrollTo } from './pointer.ts';
 export { fieldValues, noteScript, obscureFields, scriptedOrigins } from './secrets.ts';
-export { begin, changes } from './settle.ts';
+export { begin, changes, lateChanges } from './settle.ts';
 export { aim, readBack };
-export { beginAtFocus, focus, insertText, write, writeAll, writeSecret } from './write.ts';
+export { beginAtFocus, focus, insertText, paste, write, writeAll, writeSecret } from './write.ts';
 
 /** Does nothing: every reply carries the document's URL and title. */
 export function ping(): void {}
@@ -22,7 +24,7 @@ export async function settle(request: Settle): Promise<object> {
   const verdict = await takeVerdict();
   if (verdict !== 'hit') return { verdict };
   const rest = await comeToRest(request);
-  if (request.reads === 'checked') return { ...rest, checked: checkedState() };
+  if (request.reads === 'checked') return { ...rest, checked: checkedState(), undone: wasUndone() };
   return { ...rest, readings: request.reads === 'fields' ? readBack() : [] };
 }
 

@@ -2,7 +2,7 @@
 import { frameIdOf } from '../frames.ts';
 import * as read from '../read/index.ts';
 import { Problem } from './problem.ts';
-import { type Frame, isFrame, queryAll } from './tree.ts';
+import { allFrames, isFrame } from './tree.ts';
 
 export type Selector = read.Selector;
 
@@ -43,9 +43,11 @@ export interface Search {
   explain?: boolean;
   /** Also give the text of each visible match. */
   texts?: boolean;
+  /** How many frames Go knows the document to have. */
+  frames: number;
 }
 
-export function search({ selector, explain, texts }: Search): object {
+export function search({ selector, explain, texts, frames }: Search): object {
   const { elements, exact, visible } = matches(selector);
   const lines = (): string[] =>
     elements.length
@@ -57,7 +59,7 @@ export function search({ selector, explain, texts }: Search): object {
     visible,
     lines: explain ? lines() : [],
     texts: texts && visible ? elements.map((element) => read.textOf(element)) : [],
-    frames: queryAll<Frame>('iframe, frame').filter(read.isVisible).map(frameIdOf),
+    frames: allFrames(frames).filter(read.isVisible).map(frameIdOf),
   };
 }
 

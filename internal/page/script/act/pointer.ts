@@ -2,12 +2,13 @@
 import { frameIdOf, nodeIdOf } from '../frames.ts';
 import { describe, isVisible } from '../read/index.ts';
 import { chooseOption } from './choose.ts';
+import { editorOf } from './editors.ts';
 import { type Gesture, guardInput } from './guard.ts';
 import { type Selector, identify, pick } from './locate.ts';
 import { Problem } from './problem.ts';
 import { type Point, reach, refuse, requireEnabled, requireShown, requireStill } from './reach.ts';
 import { type Start, begin, noteActedOn } from './settle.ts';
-import { type Frame, closest, elementAt, isFrame, lineage, queryAll, within } from './tree.ts';
+import { type Frame, allFrames, closest, elementAt, isFrame, lineage, within } from './tree.ts';
 import { nextFrame } from './wait.ts';
 
 const CHECKABLE =
@@ -22,19 +23,20 @@ export interface Aim {
   checked?: boolean;
 }
 
-let toggled: { control: Element; selector: Selector } | undefined;
+let toggled: { control: Element; selector: Selector; checked: boolean; early?: boolean } | undefined;
 
 /** Finds the point to use, or says `done` when no input is needed. */
 export async function aim({ selector, start, gesture, checked }: Aim): Promise<object> {
-  let element = pick(selector);
-  const named = element;
+  const named = pick(selector);
+  let element = editorOf(named) ?? named;
   if (checked !== undefined) {
     const control = checkableOf(element);
     if (isChecked(control) === checked) return (begin(start), { ...identify(named, selector), done: true });
     if (!checked && control.matches('[type=radio], [role=radio]')) {
       refuse(control, 'is a radio button. Check another one of its group instead.', true);
     }
-    toggled = { control, selector };
+    toggled = { control, selector, checked };
+    window.addEventListener('pointerup', noteEarlyToggle, { capture: true, once: true });
     requireEnabled(control);
     if (isVisible(control) && !(element instanceof HTMLLabelElement) && !element.shadowRoot) element = control;
   }
@@ -88,6 +90,13 @@ function isChecked(control: Element): boolean | undefined {
   return state === 'mixed' ? undefined : state === 'true';
 }
 
+function noteEarlyToggle(): void {
+  if (toggled) toggled.early = checkedState() === toggled.checked;
+}
+
+/** Whether the press alone set the state, as the blur of another field can, so that the click took it back. */
+export const wasUndone = (): boolean => toggled?.early === true && checkedState() === !toggled.checked;
+
 /** Whether the control that was last aimed at is checked, or nothing if it has gone. */
 export function checkedState(): boolean | null {
   if (!toggled) return null;
@@ -124,13 +133,15 @@ function contentBox(frame: Frame): Point & { scale: number } {
   };
 }
 
+let counted: Frame[] = [];
+
 /** This document's frames, in the order that `lift` counts them. */
-export const frames = (): string[] => queryAll<Frame>('iframe, frame').map(frameIdOf);
+export const frames = (known: number): string[] => (counted = allFrames(known)).map(frameIdOf);
 
 /** Turns a point in a child frame into one in this document, and checks that nothing here covers it. */
 export async function lift(point: Point & { index: number; check: boolean }): Promise<object> {
-  const frame = queryAll<Frame>('iframe, frame')[point.index];
-  if (!frame) throw new Problem('not_found');
+  const frame = counted[point.index];
+  if (!frame?.isConnected) throw new Problem('not_found');
   const lifted = (): Point & { scale: number } => {
     const { x, y, scale } = contentBox(frame);
     return { x: x + point.x * scale, y: y + point.y * scale, scale };

@@ -55,11 +55,16 @@ export function receives(element: Element, hit: Element): boolean {
   // A styled checkbox is a transparent one with its drawing beside or over it.
   const isStyled = element.matches('[type=checkbox], [type=radio]') && getComputedStyle(element).opacity === '0';
   if (isStyled && !control && hit.parentElement === element.parentElement && isAboutAsTall(hit, element)) return true;
+  // A dropdown's prompt is often text that is drawn under its own field.
+  const isPrompt = !closest(element, CONTROLS) && hit.matches('input') && contains(widgetOf(element), hit);
+  if (isPrompt && isAboutAsTall(widgetOf(element), hit)) return true;
   // Text and icons often leave the pointer to their control, as a slot leaves it to its host.
   const around = closest(element, CONTROLS);
   if (around && around !== element && contains(around, hit)) return true;
   return hit.shadowRoot !== null && contains(hit, element) && [...element.children].some((e) => e.matches('slot'));
 }
+
+const widgetOf = (part: Element): Element => part.parentElement ?? part;
 
 /** Tells a part of a field's own widget from an overlay. */
 export function isAboutAsTall(part: Element, field: Element): boolean {

@@ -118,12 +118,19 @@ export async function comeToRest(request: Settle): Promise<object> {
   const outcome = loaded ? await quiet(request) : 'busy';
   if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
   return {
-    busy: outcome === 'busy',
+    pending: outcome === 'busy' ? pendingWork(loaded) : undefined,
     opening: takeOpening(),
     invalid: validityComplaint(),
     requested: askWatch('requested'),
     ...changes(request),
   };
+}
+
+function pendingWork(loaded: boolean): string {
+  if (!loaded) return 'the loading of the page';
+  const url = askWatch('unanswered');
+  // A query may hold what was typed.
+  return url ? `a request to ${url.replace(/\?.*/, '')}` : 'timers, animation or a stream in the page';
 }
 
 async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {
@@ -182,3 +189,6 @@ export function changes(request: Pick<Settle, 'report' | 'maxChars'>): object {
   changed = { lines: [...earlier, ...lines], more: changed.more + more };
   return changed;
 }
+
+/** What has changed since the last report, with no action of ours. */
+export const lateChanges = ({ maxChars }: Pick<Settle, 'maxChars'>): object => takeChanges(maxChars);

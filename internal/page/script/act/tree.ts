@@ -19,6 +19,12 @@ export const queryAll = <E extends Element>(css: string): E[] => find({ css }).e
 
 export const within = (outer: Element, css: string): Element[] => queryAll(css).filter((e) => contains(outer, e));
 
+/** The document's frames. Shadow roots are searched only if those outside them are not as many as Go knows of. */
+export function allFrames(known: number): Frame[] {
+  const light = [...document.getElementsByTagName('iframe')];
+  return light.length === known ? light : queryAll('iframe, frame');
+}
+
 export const isFrame = (element: Element): element is Frame => element.matches('iframe, frame');
 
 export const labelsOf = (element: Element): HTMLLabelElement[] => [...((element as HTMLInputElement).labels ?? [])];

@@ -1,7 +1,9 @@
 // Puts text into fields, and reads back what they hold.
 import { frameIdOf } from '../frames.ts';
-import { describe, isConcealed, tidy } from '../read/index.ts';
+import { describe, isConcealed, roleOf, tidy } from '../read/index.ts';
 import { chooseOption, isPicked, optionsFor, requireFormat, setValue } from './choose.ts';
+import { beginChoice, choiceIn, dropdownAround, isDropdown, showsChoice } from './dropdown.ts';
+import { editorOf, inputOf, offerPaste } from './editors.ts';
 import { type Selector, identify, isShown, pick } from './locate.ts';
 import { Problem } from './problem.ts';
 import { isAboutAsTall, reach, receives, refuse, requireEnabled, requireShown } from './reach.ts';
@@ -14,6 +16,8 @@ type TextControl = HTMLInputElement | HTMLTextAreaElement;
 
 const NOT_TEXT = ['button', 'checkbox', 'file', 'hidden', 'image', 'radio', 'reset', 'submit'];
 const FIELDS = `input${NOT_TEXT.map((type) => `:not([type=${type}])`).join('')}, textarea, select, [contenteditable]:not([contenteditable=false])`;
+const READ_ONLY = 'input[readonly], textarea[readonly], [aria-readonly=true]';
+const UNFINISHED = '[contenteditable], [role=textbox], [role=searchbox], [aria-busy=true], :not(:defined)';
 const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]';
 
 export interface Write {
@@ -42,6 +46,8 @@ interface Written {
   field: HTMLElement;
   write: Write;
   expected: string;
+  /** The field does not hold the text: an editor does. */
+  unreadable?: boolean;
 }
 
 const written = new Map<number, Written>();
@@ -55,24 +61,29 @@ export async function write(request: Write): Promise<object> {
   const { selector, start, text, clear } = request;
   const element = pick(selector);
   const field = fieldOf(element);
-  const found = identify(element, selector);
-  found.password ||= isConcealed(field);
+  const password = isConcealed(element) || isConcealed(field);
+  if (password && text && !request.noted) return { unnoted: true };
 
-  if (found.password && text && !request.noted) return { ...found, unnoted: true };
-
-  requireShown(field);
+  const editor = editorOf(field);
+  const chooses = isDropdown(field);
+  if ((editor || chooses) && text === undefined) refuse(field, 'would show a secret on the page.', true);
+  requireShown(editor ?? field);
   requireEnabled(field);
-  if (field.matches('input[readonly], textarea[readonly], [aria-readonly=true]')) refuse(field, 'is read-only.');
+  if (field.matches(chooses ? '[aria-readonly=true]' : READ_ONLY)) refuse(field, 'is read-only.');
   if (text !== undefined && field instanceof HTMLInputElement) requireFormat(field, text);
   if (text !== undefined && field instanceof HTMLSelectElement) optionsFor(field, text);
-  await reach(field, receivesText);
+  if (!chooses) await reach(editor ?? field, receivesText);
 
   begin(start);
+  const found = { ...identify(element, selector), password };
   if (request.first) written.clear();
-  await takeFocus(field);
-  current = { field, write: request, expected: clear ? '' : valueOf(field) };
+  if (!chooses) await takeFocus(field);
+  current = { field, write: request, expected: clear || chooses ? '' : valueOf(field), unreadable: !!editor };
   written.set(request.index, current);
   if (text === undefined) return { ...found, origin: window.origin };
+  if (chooses || editor) current.expected += text;
+  if (chooses) return { ...found, choice: beginChoice(field) };
+  if (editor) return { ...found, editor: navigator.platform.startsWith('Mac') ? 'mac' : 'other' };
 
   const keys = keysNeeded(field, text, request.keyByKey);
   if (keys) {
@@ -93,7 +104,7 @@ export async function writeAll(requests: Write[]): Promise<object[]> {
       if (outcomes.length) await nextTask();
       const outcome = await write(request);
       outcomes.push(outcome);
-      if ('keys' in outcome || 'unnoted' in outcome) break;
+      if (!('reading' in outcome)) break;
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       break;
@@ -134,18 +145,29 @@ export async function writeSecret({
 /** Inserts text that no key gives, between Go's key presses. */
 export function insertText({ text }: { text: string }): void {
   const field = focused();
-  if (!(field instanceof HTMLElement) || !takesText(field)) {
-    throw new Problem('not_actionable', 'The field lost the focus while it was being typed in.', true);
-  }
+  if (field && editorOf(field)) return paste({ text });
+  if (!(field instanceof HTMLElement) || !takesText(field)) throw lostFocus();
   insert(field, text);
 }
+
+/** Gives text to the editor that `write` readied, by its own handling of a paste or else as typing. */
+export function paste({ text }: { text: string }): void {
+  if (!current || current.field !== focused()) throw lostFocus();
+  current.unreadable = offerPaste(current.field, text);
+  if (current.unreadable) return;
+  if (!isTextControl(current.field)) refuse(current.field, 'takes no pasted text. Use key_by_key.', true);
+  insert(current.field, text);
+}
+
+const lostFocus = (): Problem =>
+  new Problem('not_actionable', 'The field lost the focus while it was being typed in.', true);
 
 export const readBack = (): Reading[] => [...written.values()].map(readingOf);
 
 /** Focuses an element for a key press. */
 export async function focus({ selector, start }: { selector: Selector; start?: Start }): Promise<object> {
   const element = pick(selector);
-  requireShown(element);
+  requireShown(editorOf(element) ?? element);
   requireEnabled(element);
   const isPage = element === document.body || element === document.documentElement;
   const target = (element instanceof HTMLLabelElement && element.control) || closest(element, FOCUSABLE);
@@ -153,8 +175,8 @@ export async function focus({ selector, start }: { selector: Selector; start?: S
     ? undefined
     : element.matches(FOCUSABLE)
       ? element
-      : (within(element, FOCUSABLE).find(isShown) ?? target ?? element);
-  if (focusable && focusable !== focused()) await reach(focusable, receivesText);
+      : (inputOf(element) ?? within(element, FOCUSABLE).find(isShown) ?? target ?? element);
+  if (focusable && focusable !== focused()) await reach(editorOf(focusable) ?? focusable, receivesText);
   begin(start);
   if (focusable) await takeFocus(focusable as HTMLElement);
   else (focused() as HTMLElement | null)?.blur();
@@ -171,20 +193,31 @@ export function beginAtFocus(start?: Start): object {
 
 /** The field that an element stands for: itself, its label's control, its editor, or the one field inside it. */
 function fieldOf(element: Element): HTMLElement {
-  if (element.matches(FIELDS)) return element as HTMLElement;
+  if (element.matches(FIELDS) || editorOf(element)) return element as HTMLElement;
   if (element instanceof HTMLElement && element.isContentEditable) {
     return lineage(element).findLast(
       (at) => (at as HTMLElement).isContentEditable && at.parentNode !== document,
     ) as HTMLElement;
   }
   const control = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
-  if (control?.matches(FIELDS)) return control;
-  const inside = within(element, FIELDS).filter(isShown);
-  if (inside.length === 1) return inside[0] as HTMLElement;
+  if (control && (control.matches(FIELDS) || isDropdown(control))) return control;
+  const inside = within(element, FIELDS);
+  const shown = inside.filter(isShown);
+  const standIn =
+    shown.length === 1 ? shown[0] : shown.length ? undefined : (dropdownAround(element) ?? inputOf(element));
+  if (standIn) return standIn as HTMLElement;
+  if (shown.length) refuse(element, `holds ${shown.length} fields. Select one of them.`, true);
   if (element.matches('input[type=file]')) refuse(element, 'is a file input. Use upload_file.', true);
   if (element.matches('[type=checkbox], [type=radio]'))
     refuse(element, 'holds no text. Use interact with check.', true);
-  refuse(element, 'is not a field that takes text. If it opens a list or an editor, click it first.');
+  const final = !inside.length && !mayBecomeField(element);
+  refuse(element, 'is not a field that takes text. If it opens a list or an editor, click it first.', final);
+}
+
+/** Pages put an editor into an empty box, or switch one on, once its code has come. */
+function mayBecomeField(element: Element): boolean {
+  if (element.matches(UNFINISHED)) return true;
+  return !roleOf(element) && (element.textContent.trim() === '' || document.readyState !== 'complete');
 }
 
 /** A placeholder or icon drawn over a field is part of its widget, and no obstacle to typing. */
@@ -294,7 +327,12 @@ function valueOf(field: HTMLElement): string {
 
 function readingOf(entry: Written): Reading {
   const { expected, write: request } = entry;
+  if (entry.unreadable) return { index: request.index, differs: false };
   const field = entry.field.isConnected ? entry.field : replacementOf(entry);
+  if (isDropdown(field)) {
+    const value = tidy(choiceIn(field));
+    return { index: request.index, value, differs: !showsChoice(value, expected) };
+  }
   const boxes = isOneOfSeveralBoxes(field, expected) ? rowOf(field) : [field];
   const value = boxes.map(valueOf).join('');
   const plain = (text: string): string => (isTextControl(field) ? text.replaceAll('\r\n', '\n') : tidy(text));

@@ -12,12 +12,20 @@ const GONE_LISTED = 3;
 const GONE_LENGTH = 80;
 
 let model: Model | undefined;
+/** The model has caught up with the page since the running script last yielded. */
+let isCurrent = false;
 
 /** Starts afresh: whatever has changed until now is not reported. The first call reads the whole document. */
 export function watchChanges(): void {
   if (model) model.update();
   else model = new Model();
+  isCurrent = true;
+  queueMicrotask(() => (isCurrent = false));
 }
+
+/** Every control that the outline has listed by this role and name, if that is known without reading the page. */
+export const listedAs = (role: string, name: string): ReadonlySet<Element> | undefined =>
+  isCurrent ? model?.roster.get(role, name) : undefined;
 
 /** Reads the whole page. The first reading also serves as the one that changes are measured from. */
 export function readPage(): Block {

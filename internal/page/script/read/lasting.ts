@@ -1,10 +1,12 @@
 // Selectors that find an element again in a later visit, where its ref means nothing.
 
+import { listedAs } from './changes.ts';
 import { find, isOffered, type Selector, shownName, withRole } from './find.ts';
 import { mayBeNamed, nameOf } from './names.ts';
 import { roleOf, VALUED } from './roles.ts';
 import { squeeze, tidy } from './strings.ts';
 import { textOf } from './text.ts';
+import { isOnlyOne, spaced, textNodesIn } from './texts.ts';
 import { ownerOf, rootOf } from './tree.ts';
 
 const STABLE_ATTRIBUTES = ['data-testid', 'data-test', 'id', 'name'];
@@ -34,9 +36,12 @@ export function lastingSelector(element: Element): Selector {
 
 function hasNamesake(element: Element, role: string, name: string): boolean {
   const whole = squeeze(name);
-  return withRole(role).some(
-    (other) => other !== element && mayBeNamed(other, whole) && squeeze(shownName(other)) === whole && isOffered(other),
-  );
+  const isNamesake = (other: Element): boolean =>
+    other !== element && mayBeNamed(other, whole) && squeeze(shownName(other)) === whole && isOffered(other);
+  const listed = listedAs(role, name);
+  return listed?.has(element)
+    ? listed.values().some((other) => roleOf(other) === role && isNamesake(other))
+    : withRole(role).some(isNamesake);
 }
 
 /** The selector, with `nth` if it has other matches, or undefined if the element is not among them. */
@@ -58,12 +63,12 @@ function marksOf(element: Element): string[] {
 /** An XPath for one of many like controls by a text that only its row or card has, which outlasts a change of order. */
 function byNeighbour(element: Element): Selector | undefined {
   if (rootOf(element) !== document || !(element instanceof HTMLElement)) return undefined;
-  let alike: Map<string, Text[]> | undefined;
+  const isKey = (node: Text): boolean => {
+    const text = spaced(node);
+    return !!text && text.length <= LONGEST_TEXT && !text.includes('"') && isOnlyOne(node);
+  };
   for (let row = element.parentElement; row && row.textContent.length <= LONGEST_ROW; row = row.parentElement) {
-    alike ??= Map.groupBy(textNodesIn(document), spaced);
-    const isKey = (text: string): boolean =>
-      !!text && text.length <= LONGEST_TEXT && !text.includes('"') && alike!.get(text)?.length === 1;
-    const key = textNodesIn(row).find((node) => isKey(spaced(node)));
+    const key = textNodesIn(row).find(isKey);
     if (!key) continue;
     let levels = 1;
     for (let above = key.parentElement!; above !== row; above = above.parentElement!) levels++;
@@ -74,16 +79,6 @@ function byNeighbour(element: Element): Selector | undefined {
   }
   return undefined;
 }
-
-function textNodesIn(root: Node): Text[] {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  const nodes: Text[] = [];
-  while (walker.nextNode()) nodes.push(walker.currentNode as Text);
-  return nodes;
-}
-
-/** The text as XPath's normalize-space leaves it. */
-const spaced = ({ data }: Text): string => data.replace(/[ \t\r\n]+/g, ' ').replace(/^ | $/g, '');
 
 /** The steps down to the element from its nearest marked ancestor. */
 function pathTo(element: Element): string {

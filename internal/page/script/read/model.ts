@@ -5,6 +5,7 @@ import { diff } from './diff.ts';
 import { labelsOf, worksByLabel } from './labels.ts';
 import { wordingOf } from './lines.ts';
 import { type Memory, read } from './reader.ts';
+import { Roster } from './roster.ts';
 import { closest, isTag, pageElement, parentOf } from './tree.ts';
 import { Watch } from './watch.ts';
 
@@ -27,6 +28,7 @@ export class Model {
   #blocks = new WeakMap<Element, Block>();
   #watch = new Watch();
   #page: Block;
+  readonly roster = new Roster();
 
   constructor() {
     this.#page = read(pageElement(), this.#memory());
@@ -82,7 +84,7 @@ export class Model {
   #memory(recall: Memory['recall'] = () => undefined): Memory {
     return {
       recall,
-      remember: (block) => this.#blocks.set(block.source, block),
+      remember: (block) => (this.#blocks.set(block.source, block), this.roster.enter(block)),
       forget: (block) => this.#forget(block),
       notice: (element, presence) => this.#watch.notice(element, presence),
     };

@@ -8,6 +8,8 @@ const SHORT_MS = 500;
 const FRAME_PATIENCE_MS = 300;
 /** Frame callbacks that have changed nothing this often in a row are only keeping watch. */
 const IDLE_FRAMES = 4;
+/** An interval this slow that changes only attributes is a blinking caret or the like. */
+const BLINK_MS = 400;
 const LATELY_MS = 120;
 
 const timers = new Map<unknown, Work>();
@@ -40,6 +42,7 @@ export function watchTimers(): void {
     return schedule(timers, work, proceed, args, () => {
       if (work.holds && changed?.() === false) disown(work);
       if (work.holds) changed = noticeChange();
+      if (work.holds && +(args[1] as number) >= BLINK_MS) disownIfBlinking(work);
       resume(work);
     });
   });
@@ -67,6 +70,15 @@ export function watchTimers(): void {
 
   wrap(window, ['clearTimeout', 'clearInterval'], (proceed, [id]) => (cancel(timers, id), proceed()));
   wrap(window, ['cancelAnimationFrame'], (proceed, [id]) => (cancel(frames, id), proceed()));
+}
+
+function disownIfBlinking(work: Work): void {
+  const restyled = noticeChange({ attributes: true });
+  const rewritten = noticeChange({ childList: true, characterData: true });
+  setTimeout(() => {
+    const [looks, content] = [restyled(), rewritten()];
+    if (looks && !content) disown(work);
+  });
 }
 
 function schedule(
@@ -103,13 +115,15 @@ function signature(callback: unknown, delay: unknown): string {
 }
 
 /** Returns a function that says, once, whether the document has changed since now. */
-function noticeChange(): () => boolean {
+function noticeChange(
+  kinds: MutationObserverInit = { childList: true, attributes: true, characterData: true },
+): () => boolean {
   let changed = false;
   const observer = new MutationObserver(() => {
     changed = true;
     observer.disconnect();
   });
-  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  observer.observe(document, { subtree: true, ...kinds });
   return () => {
     observer.disconnect();
     return changed;

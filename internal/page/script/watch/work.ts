@@ -31,11 +31,13 @@ let isBackgroundMessage = (): boolean => false;
 let inBackgroundEvent: Work | undefined;
 let requestedUrls = '';
 let requestCount = 0;
+const awaitedUrls = new Map<Work, string>();
 const rounds = new Map<string, number>();
 
 export const busy = (): boolean => holding > 0;
 export const loading = (): boolean => action === LOAD;
 export const requested = (): string => requestedUrls;
+export const unanswered = (): string => awaitedUrls.values().next().value ?? '';
 export const isOurs = (work: Work): boolean => work.action === action;
 
 export function recogniseBackground(test: () => boolean): void {
@@ -47,6 +49,7 @@ export function begin(): void {
   holding = requestCount = 0;
   requestedUrls = '';
   rounds.clear();
+  awaitedUrls.clear();
 }
 
 /** Records the start of some work. Only short-lived work should hold the action. */
@@ -62,6 +65,7 @@ export function start(holds: boolean, sign?: () => string): Work {
 export function release(work: Work): void {
   if (work.holds && isOurs(work) && --holding === 0) tell(IDLE);
   work.holds = false;
+  awaitedUrls.delete(work);
 }
 
 /** Makes the work, and whatever it goes on to start, background. */
@@ -95,6 +99,7 @@ export function finish(work: Work): void {
 }
 
 export function noteRequest(work: Work, url: string): void {
+  if (work.holds) awaitedUrls.set(work, url);
   if (requestCount++ < MEMORY) requestedUrls += `${isOurs(work) ? '+' : '-'}${url.slice(0, URL_LENGTH)}\n`;
 }
 
