@@ -5,7 +5,7 @@
 #   access    who may call it: workspace (its owner, their team, the admin), caller (anyone signed in; it needs no
 #             workspace) or admin
 #   turn      it waits its turn in the workspace's queue
-#   interrupts  it cuts short the call whose turn it is
+#   interrupts  it cuts short the call whose turn it is; with turn, those that wait too
 #   step      a flow may use it
 #   opens     its url argument opens a default session when there is none
 #   effect    the MCP annotation: reads, adds or destroys
@@ -284,7 +284,7 @@ console:
   - {name: watch_workspaces, owner: console, access: caller}
   - {name: read_status, owner: console, access: caller}
   - {name: list_settings, owner: console, access: admin}
-  - {name: delete_workspace, owner: console, access: workspace}
+  - {name: delete_workspace, owner: console, access: workspace, interrupts: true, turn: true}
   - {name: list_activity, owner: console, access: workspace}
   - {name: read_picture, owner: session, access: workspace}
   - {name: delete_kept_file, owner: files, access: workspace}

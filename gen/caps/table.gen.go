@@ -1117,6 +1117,8 @@ var DeleteWorkspace = &Capability{
 	Description:    `Ends its session and deletes its flows, files, site data and history.`,
 	Access:         AccessWorkspace,
 	NeedsWorkspace: true,
+	Turn:           true,
+	Interrupts:     true,
 	Routes:         []Route{{"DELETE", "/admin/workspaces/{key}", DoorConsole}},
 	Args:           &Schema{Type: "object", AdditionalProperties: new(false)},
 	run:            method((*Capabilities).DeleteWorkspace),
