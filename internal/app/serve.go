@@ -86,10 +86,11 @@ func serve(ctx context.Context, settings *config.Config) error {
 
 // withPrefix adds the route prefix to a base URL that lacks it.
 func withPrefix(settings *config.Config, baseURL string) string {
-	if baseURL == "" {
-		return ""
+	// Only the path counts: http://browsers also ends in /browsers.
+	if parsed, err := url.Parse(baseURL); baseURL == "" || err == nil && strings.HasSuffix(parsed.Path, settings.RoutePrefix) {
+		return baseURL
 	}
-	return strings.TrimSuffix(baseURL, settings.RoutePrefix) + settings.RoutePrefix
+	return baseURL + settings.RoutePrefix
 }
 
 func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp *mcpserver.Server, readiness *readiness) http.Handler {
@@ -110,6 +111,7 @@ func (c *core) newHandler(stopping context.Context, settings *config.Config, mcp
 		Auth:         c.guard,
 		Files:        c.files,
 		Stopping:     stopping,
+		TurnedAway:   c.telemetry.TurnedAway,
 		Trace:        c.telemetry.FromHeader,
 		Readiness:    readiness.check,
 		Info: func(context.Context) api.Info {

@@ -30,7 +30,7 @@ type Options struct {
 	// Owners may be filled in later, since flows and resources re-enter the pipeline.
 	Owners *caps.Capabilities
 	Bus    *bus.Bus
-	// Authorize refuses a caller who may not make the call.
+	// Authorize refuses a caller who may not make the call. args is nil if they are refused, so that it will not run.
 	Authorize func(ctx context.Context, call *caps.Call, args map[string]any) error
 	Masker    func(workspace string) Masker
 	// Browser is the kind of a workspace's open browser, if any.
@@ -80,6 +80,9 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 	}()
 
 	checked, problems := args.Check(call.Capability.Args, given, args.Options{})
+	if problems != nil {
+		checked = nil
+	}
 	if err := p.options.Authorize(ctx, call, checked); err != nil {
 		return nil, err
 	}
@@ -88,7 +91,7 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 		return nil, args.Refusal(problems)
 	}
 
-	ctx, leave, err := p.queue(ctx, call)
+	ctx, leave, err := p.queue(ctx, call, checked)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +103,7 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 	result, err := call.Capability.Run(ctx, p.options.Owners, call, checked)
 	outcome.note(p.options.Browser(call.Workspace), result, err)
 	if err != nil {
-		if cause := context.Cause(ctx); errors.Is(cause, errInterrupted) {
+		if cause := context.Cause(ctx); errors.Is(cause, errInterrupted) || errors.Is(cause, errDeleted) {
 			return nil, cause
 		}
 		return nil, err
@@ -123,15 +126,26 @@ func checkWorkspace(call *caps.Call) error {
 }
 
 // queue waits for the call's turn, if it takes one. A step is within its run's.
-func (p *Pipeline) queue(ctx context.Context, call *caps.Call) (_ context.Context, leave func(), err error) {
-	if call.Capability.Interrupts {
+func (p *Pipeline) queue(ctx context.Context, call *caps.Call, checked map[string]any) (_ context.Context, leave func(), err error) {
+	switch capability := call.Capability; {
+	case capability.Interrupts && capability.Turn:
+		p.turns.clear(call.Workspace)
+	case capability.Interrupts:
 		p.turns.interrupt(call.Workspace)
 	}
-	if call.Capability.Turn && !call.Step {
-		return p.turns.take(ctx, call.Workspace)
+	if !call.Capability.Turn || call.Step {
+		announceQueued(ctx)
+		return ctx, func() {}, nil
 	}
-	announceQueued(ctx)
-	return ctx, func() {}, nil
+	if ctx, leave, err = p.turns.take(ctx, call.Workspace); err != nil {
+		return nil, nil, err
+	}
+	// While the call waited, the workspace may have been deleted, and its name taken by someone else.
+	if err := p.options.Authorize(ctx, call, checked); err != nil {
+		leave()
+		return nil, nil, err
+	}
+	return ctx, leave, nil
 }
 
 // explain gives an error its code and masks it. One that is our fault is logged with its cause.

@@ -163,3 +163,33 @@ func TestAWorkspaceMustBeNamedWell(t *testing.T) {
 		}
 	}
 }
+
+type deletes struct {
+	caps.Console
+	delete func()
+}
+
+func (d deletes) DeleteWorkspace(context.Context, *caps.Call, api.DeleteWorkspaceArgs) (*api.Deleted, error) {
+	d.delete()
+	return &api.Deleted{Deleted: true}, nil
+}
+
+func TestNoCallThatWasLetInRunsAfterItsWorkspaceIsDeleted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var refusal error
+		var late <-chan error
+		p := pipeline(holdUntilCancelled)
+		p.options.Authorize = func(context.Context, *caps.Call, map[string]any) error { return refusal }
+		p.options.Owners.Console = deletes{delete: func() {
+			late = start(t.Context(), p, "w", "quick")
+			refusal = fault.New(fault.Forbidden, "The name is someone else's now.")
+		}}
+		running, waiting := start(t.Context(), p, "w", "hold"), start(t.Context(), p, "w", "quick")
+		if _, err := p.Invoke(t.Context(), &caps.Call{Capability: caps.DeleteWorkspace, Workspace: "w"}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if running, waiting, late := <-running, <-waiting, <-late; !fault.Is(running, fault.Cancelled) || !fault.Is(waiting, fault.Cancelled) || !fault.Is(late, fault.Forbidden) {
+			t.Errorf("the running call got %v, the waiting one %v, and one that came during the deletion %v", running, waiting, late)
+		}
+	})
+}

@@ -30,9 +30,8 @@ func shape(call *caps.Call, checked map[string]any, result any, masker Masker) (
 			text = reply.Page(text, field, int(offset), int(maxChars))
 		}
 	case limited || call.Surface == caps.SurfaceMCP && capability.Kind == caps.KindTool && !capability.AppsOnly:
-		if !limited {
-			maxChars = reply.DefaultMaxChars
-		}
+		// A small max_chars is for the script's own result, and must not cost the report beside it.
+		maxChars = max(maxChars, reply.DefaultMaxChars)
 		text = reply.Fit(text, int(maxChars), cutNote(capability, int(maxChars)))
 	}
 	return text, nil

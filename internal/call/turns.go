@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +15,10 @@ const (
 	maxQueueWait = 300 * time.Second
 )
 
-var errInterrupted = fault.New(fault.Cancelled, "end_browser cut this call short. It may have acted before that.")
+var (
+	errInterrupted = fault.New(fault.Cancelled, "end_browser cut this call short. It may have acted before that.")
+	errDeleted     = fault.New(fault.Cancelled, "The workspace was deleted, which cut this call short. It may have acted before that.")
+)
 
 // turns lets one call at a time run in each workspace, first come first served.
 type turns struct {
@@ -42,7 +46,9 @@ func (t *turns) take(ctx context.Context, workspace string) (_ context.Context, 
 	case <-mine.granted:
 		err = ctx.Err()
 	case <-ctx.Done():
-		err = ctx.Err()
+		if err = ctx.Err(); errors.Is(context.Cause(ctx), errDeleted) {
+			err = errDeleted
+		}
 	case <-time.After(maxQueueWait):
 		err = fault.New(fault.Busy, "This call waited %.0f s for its turn and did not run. Try again, or call end_browser.", maxQueueWait.Seconds())
 	}
@@ -92,6 +98,15 @@ func (t *turns) interrupt(workspace string) {
 	defer t.mu.Unlock()
 	if line := t.lines[workspace]; len(line) > 0 {
 		line[0].cancel(errInterrupted)
+	}
+}
+
+// clear cancels every call in a workspace's line, since the workspace is about to be deleted.
+func (t *turns) clear(workspace string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, each := range t.lines[workspace] {
+		each.cancel(errDeleted)
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *server) Call(w http.ResponseWriter, r *http.Request, operation httpgen.
 }
 
 func (s *server) call(w http.ResponseWriter, r *http.Request, operation httpgen.Operation) error {
-	caller, workspace, err := s.identify(w, r, operation.Key)
+	caller, workspace, err := s.identify(w, r, operation.Door, operation.Key)
 	if err != nil {
 		return err
 	}
@@ -57,12 +57,19 @@ func (s *server) call(w http.ResponseWriter, r *http.Request, operation httpgen.
 }
 
 // identify reads who calls and which workspace they name. key is the one in an admin route's path.
-func (s *server) identify(w http.ResponseWriter, r *http.Request, key string) (caps.Caller, string, error) {
+func (s *server) identify(w http.ResponseWriter, r *http.Request, door caps.Door, key string) (caps.Caller, string, error) {
 	credential := strings.TrimSpace(r.Header.Get("Authorization"))
 	if scheme, token, ok := strings.Cut(credential, " "); ok && strings.EqualFold(scheme, "Bearer") {
 		credential = strings.TrimSpace(token)
 	}
 	caller, err := s.options.Auth.Authenticate(r.Context(), credential)
+	// The pipeline checks the door of each call, but MCP has requests that are not calls.
+	if err == nil && door == caps.DoorMCP {
+		err = s.options.Auth.Enter(caller, door)
+	}
+	if err != nil {
+		s.options.TurnedAway(r.Context(), caller, door, r.RemoteAddr, err)
+	}
 	if fault.Is(err, fault.Unauthorized) {
 		w.Header().Set("WWW-Authenticate", s.options.Auth.Challenge(r))
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	Files        Files
 	// Stopping ends the event streams, which would otherwise hold up a graceful stop.
 	Stopping context.Context
+	// TurnedAway is told of each request that is refused for who sent it, and so never becomes a call.
+	TurnedAway func(ctx context.Context, caller caps.Caller, door caps.Door, from string, err error)
 	// Trace joins a request to its caller's trace.
 	Trace     func(ctx context.Context, header http.Header) context.Context
 	Readiness func(ctx context.Context) api.Readiness
@@ -102,10 +104,7 @@ func noRoute(routes *http.ServeMux) http.HandlerFunc {
 }
 
 func (s *server) mcp(w http.ResponseWriter, r *http.Request) {
-	caller, workspace, err := s.identify(w, r, "")
-	if err == nil {
-		err = s.options.Auth.Enter(caller, caps.DoorMCP)
-	}
+	caller, workspace, err := s.identify(w, r, caps.DoorMCP, "")
 	if err != nil {
 		fail(w, err)
 		return
