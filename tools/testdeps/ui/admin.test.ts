@@ -182,7 +182,7 @@ test('Files previews, plays, keeps and deletes', async () => {
   assert.ok(folders.every(({ count }: any) => count === 0));
 });
 
-test('a flow runs with its parameters', async () => {
+test('a flow runs with its parameters and their defaults', async () => {
   await follow('Flows');
   await see(page, `Engrave a teapot ${markup}`);
   await audit(page, 'flows');
@@ -227,8 +227,31 @@ test('a flow is validated, edited, moved and deleted', async () => {
   await press(page, 'New flow');
   await dialog.getByLabel('Name').fill('fresh');
   await press(dialog, 'Create');
+  await page.route('**/flows/fresh', (route) =>
+    route.request().method() === 'PUT' ? editor.fill('# Later').then(() => route.continue()) : route.continue(),
+  );
   await press(page, 'Save');
   await see(page, 'Saved fresh');
+  await page.unrouteAll();
+  assert.equal(await editor.inputValue(), '# Later', 'what is typed during a save is kept');
+  await press(page, 'Discard changes');
+});
+
+test('a shared flow is deleted for every workspace', async () => {
+  await press(page, 'Move');
+  await dialog.getByLabel('To workspace').fill('global');
+  await press(dialog, 'Move flow');
+  await page.getByRole('table', { name: 'Flows' }).getByText('shared').waitFor();
+  await press(page, 'fresh');
+  await press(page, 'Delete flow');
+  await see(dialog, 'every workspace loses it');
+  await press(dialog, 'Delete flow');
+  await see(page, 'No flows');
+  const { flows } = await call('plain', 'GET /flows');
+  assert.deepEqual(
+    flows.map(({ name }: any) => name),
+    ['start'],
+  );
 });
 
 test('Site data shows and forgets', async () => {
@@ -239,7 +262,13 @@ test('Site data shows and forgets', async () => {
   await see(dialog, 'basket');
   await see(dialog, markup);
   await audit(page, 'site');
-  await confirm('Forget this site', 'Forget');
+  await press(page, 'Forget this site');
+  // Browsers can close a dialog that lies under another.
+  await page.evaluate('document.querySelector("main dialog").close()');
+  await gone(page, 'Forget this site');
+  const forgetting = page.waitForRequest((request) => request.method() === 'DELETE');
+  await press(dialog, 'Forget');
+  assert.match((await forgetting).url(), /\/site-data\/127\.0\.0\.1$/);
   await see(page, 'No saved site data');
 });
 
@@ -320,4 +349,17 @@ test('the wiki is rendered, and leads back', async () => {
   await audit(page, 'wiki');
   await follow('Workspaces');
   await see(page, '1 workspace');
+});
+
+test('signing out asks about a draft, and leaves none for the next person', async () => {
+  await page.goto(`${given.url}/#/workspaces/plain/flows/start`);
+  await press(page, 'Edit');
+  await press(page, 'Sign out');
+  await see(dialog, 'plain/start');
+  await press(dialog, 'Discard and sign out');
+  await page.getByLabel('Token').fill(given.token);
+  await page.keyboard.press('Enter');
+  await see(page, 'Run flow');
+  assert.equal(await page.getByLabel('YAML').count(), 0);
+  assert.equal(await page.getByRole('dialog').count(), 0);
 });

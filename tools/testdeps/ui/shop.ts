@@ -58,7 +58,11 @@ export async function stock(workspace: string, whileRecording?: () => Promise<vo
   await call(workspace, 'POST /browser/save-site-data');
   await call(workspace, 'PUT /flows/engrave', {
     description: `Engrave a teapot ${markup}`,
-    parameters: { type: 'object', required: ['name'], properties: { name: { type: 'string' } } },
+    parameters: {
+      type: 'object',
+      required: ['name', 'font'],
+      properties: { name: { type: 'string' }, font: { type: 'string', enum: ['serif', 'script'], default: 'serif' } },
+    },
     steps: [
       { tool: 'write', return: true, args: { selector: { role: 'textbox', name: 'Engraving' }, text: '${name}' } },
       { tool: 'assert', args: { selector: { css: 'h1' }, text: 'teapot' } },

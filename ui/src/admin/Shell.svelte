@@ -4,10 +4,12 @@
   import { api, data } from './client.ts';
   import { credential } from './credential.svelte.ts';
   import Feedback from './Feedback.svelte';
+  import { feedback } from './feedback.svelte.ts';
   import { Load } from './load.svelte.ts';
   import { route } from './route.svelte.ts';
   import Secrets from './Secrets.svelte';
   import Settings from './Settings.svelte';
+  import { drafts } from './workspace/drafts.ts';
   import Workspace from './workspace/Workspace.svelte';
   import WorkspaceList from './WorkspaceList.svelte';
   import { provideWorkspaces, Workspaces } from './workspaces.svelte.ts';
@@ -18,6 +20,23 @@
 
   const [page = 'workspaces', key, tab = 'activity', item] = $derived(route.parts);
   const pages: Record<string, string> = { workspaces: 'Workspaces', secrets: 'Secrets', settings: 'Settings' };
+
+  // A sign-in that expires keeps its drafts, but whoever comes after a sign-out may be someone else.
+  function signOut(): void {
+    const leave = async (): Promise<void> => {
+      drafts.clear();
+      feedback.toast = feedback.question = undefined;
+      credential.forget();
+    };
+    if (!drafts.size) return void leave();
+    feedback.confirm({
+      title: 'Sign out?',
+      goes: `Unsaved changes to ${[...drafts.keys()].join(', ')} are lost.`,
+      stays: 'Saved flows stay.',
+      verb: 'Discard and sign out',
+      action: leave,
+    });
+  }
 
   let main: HTMLElement;
   const place = $derived(key ?? pages[page] ?? 'Not found');
@@ -48,7 +67,7 @@
       </a>
     {/if}
     <span class="muted wide-only">{principal?.username ?? principal?.subject}</span>
-    <button class="quiet" onclick={() => credential.forget()}>Sign out</button>
+    <button class="quiet" onclick={signOut}>Sign out</button>
   </div>
 </header>
 

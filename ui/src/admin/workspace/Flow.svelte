@@ -30,20 +30,29 @@
 
   const destinations = $derived(['global', ...workspaces.rows.map((row) => row.key)]);
 
+  const moveTo = (to: string): Promise<unknown> =>
+    api.POST('/admin/workspaces/{key}/flows/{name}/move', { params, body: { to } });
+
   async function move(to: string): Promise<void> {
     // A mistyped name would make a new workspace.
     if (!destinations.includes(to)) throw new Error(`There is no workspace named ${to}.`);
-    await api.POST('/admin/workspaces/{key}/flows/{name}/move', { params, body: { to } });
+    await moveTo(to);
     leave();
   }
 
-  function remove(): void {
+  function remove(shared = false): void {
     feedback.confirm({
       title: `Delete ${name}?`,
-      goes: 'The flow is deleted for good.',
+      goes: shared ? 'The flow is shared, so every workspace loses it for good.' : 'The flow is deleted for good.',
       stays: 'Files that its runs made stay.',
       verb: 'Delete flow',
-      action: () => api.DELETE('/admin/workspaces/{key}/flows/{name}', { params }).then(leave),
+      async action() {
+        // The server deletes only a workspace's own flows.
+        if (shared) await moveTo(key);
+        shared = false;
+        await api.DELETE('/admin/workspaces/{key}/flows/{name}', { params });
+        leave();
+      },
     });
   }
 </script>
@@ -63,7 +72,9 @@
           {#if flow && !drafts.has(draft) && (admin || !flow.shared)}
             <button onclick={() => drafts.set(draft, flow.yaml ?? '')}>Edit</button>
             {#if admin}<button onclick={() => (moving = true)}>Move</button>{/if}
-            {#if !flow.shared}<button class="bad" onclick={remove}>Delete flow</button>{/if}
+            <button class="bad" onclick={() => remove(flow.shared)}>Delete flow</button>
+          {:else if flow?.shared && !admin}
+            <span class="muted small">Only an admin changes a shared flow.</span>
           {/if}
         </header>
         {#if drafts.has(draft)}

@@ -19,14 +19,17 @@
   let verdict = $state.raw<Pick<FlowSaved, 'problems' | 'warnings' | 'step_count'>>();
 
   async function send(check_only: boolean): Promise<void> {
+    // The person may type on, or open another flow, before the answer comes.
+    const sent = { draft, name, yaml };
     const request = { params: { path: { key, name } }, body: { yaml, check_only, shared } };
     try {
       const result = await data(api.PUT('/admin/workspaces/{key}/flows/{name}', request));
-      verdict = result;
+      const unchanged = drafts.get(sent.draft) === sent.yaml;
+      if (unchanged) verdict = result;
       if (!result.saved) return;
-      drafts.delete(draft);
+      if (unchanged) drafts.delete(sent.draft);
       saved();
-      await feedback.act(async () => [`Saved ${name}.`, ...(result.warnings ?? [])].join(' '));
+      await feedback.act(async () => [`Saved ${sent.name}.`, ...(result.warnings ?? [])].join(' '));
     } catch (failure) {
       verdict = { problems: [{ message: message(failure) }] };
     }

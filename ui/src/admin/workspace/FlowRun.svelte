@@ -26,7 +26,9 @@
     const form = new FormData(event.currentTarget);
     const given = parameters.flatMap((parameter) => {
       const text = form.get(`.${parameter.name}`) as string;
-      return text ? [[parameter.name, valueOf(parameter, text)]] : [];
+      if (text) return [[parameter.name, valueOf(parameter, text)]];
+      // The server fills in only an optional parameter's default.
+      return parameter.required ? [[parameter.name, parameter.default]] : [];
     });
     const { signal } = (running = new AbortController());
     const request = { params: { path: { key, name: flow.name } }, body: { params: Object.fromEntries(given) }, signal };
@@ -56,17 +58,18 @@
   </header>
   <form class="stack padded" onsubmit={run}>
     {#each parameters as { name, type, required, default: preset, enum: values } (name)}
+      {const needed = $derived(required && preset === undefined)}
       {const options = $derived(type === 'boolean' ? [true, false] : values)}
       <label class="field">
         {name}
         <!-- The dot keeps a field's name from hiding one of the form's own properties. -->
         {#if options}
-          <select name=".{name}" {required}>
-            <option value="">{asText(preset)}</option>
+          <select name=".{name}" required={needed}>
+            <option value="">{preset === undefined ? '' : `Default: ${asText(preset)}`}</option>
             {#each options as option}<option>{asText(option)}</option>{/each}
           </select>
         {:else}
-          <input name=".{name}" required={required && preset === undefined} placeholder={asText(preset)} />
+          <input name=".{name}" required={needed} placeholder={asText(preset)} />
         {/if}
       </label>
     {/each}

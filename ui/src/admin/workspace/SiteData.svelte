@@ -19,14 +19,16 @@
   );
 
   function forget(): void {
+    // The site's dialog may close under the question, which must not turn one site into all of them.
+    const { path } = params;
     feedback.confirm({
       title: `Forget ${site || 'every site'}?`,
       goes: 'The saved cookies and storage are deleted, so later browsers start signed out.',
       stays: 'The live browser keeps its own.',
       verb: 'Forget',
       async action() {
-        if (site) await api.DELETE('/admin/workspaces/{key}/site-data/{site}', { params });
-        else await api.DELETE('/admin/workspaces/{key}/site-data', { params });
+        if (path.site) await api.DELETE('/admin/workspaces/{key}/site-data/{site}', { params: { path } });
+        else await api.DELETE('/admin/workspaces/{key}/site-data', { params: { path } });
         site = '';
         list.reload();
       },
