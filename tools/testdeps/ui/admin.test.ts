@@ -74,6 +74,7 @@ test('without capture, Console and Network say how to get it', async () => {
 test('Activity lists calls as they finish, beside a picture of the page', async () => {
   await page.getByRole('link', { name: 'shop' }).press('Enter');
   await see(page, '1 failed request');
+  await see(page, '30 min');
   await assert.rejects(
     call('shop', 'POST /browser/interact/click', { selector: { text: 'Nothing' }, wait_timeout: 0 }),
   );

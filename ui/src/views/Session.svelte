@@ -6,6 +6,7 @@
 
   const { current }: { current: Current } = $props();
   const { settings, tabs = [] } = $derived(current);
+  const period = (seconds: number): string => (seconds % 60 ? `${seconds} s` : `${seconds / 60} min`);
 </script>
 
 <div class="session padded">
@@ -23,7 +24,7 @@
       Viewport: settings.width && `${settings.width} × ${settings.height}`,
       Locale: dotted(settings.locale, settings.timezone),
       'Idle timeout': dotted(
-        current.grid_timeout ? `${current.grid_timeout} s` : 'None',
+        current.grid_timeout ? period(current.grid_timeout) : 'None',
         !current.live && 'no session is open',
       ),
       Capture: current.capturing ? 'On' : current.capture ? 'Paused' : 'Off',

@@ -123,9 +123,9 @@
   }
   nav {
     display: flex;
-    gap: 0.25rem;
+    flex-wrap: wrap;
+    column-gap: 0.25rem;
     box-shadow: 0 -1px var(--line) inset;
-    overflow-x: auto;
   }
   nav > * {
     flex: none;
