@@ -13,13 +13,17 @@ import (
 	"github.com/browserflow/browserflow/internal/testbed"
 )
 
+// These tests run side by side, since each spends much of its time waiting for a page.
+
 func TestAdminUI(t *testing.T) {
+	t.Parallel()
 	// The prefix shows that every URL in the UI is relative.
 	runUISuite(t, "admin", serveWithShopLogin(t, "--route-prefix", "/tools/browser"), nil)
 }
 
 // Here browserflow is the person: it follows the link, and finds its own workspace on the page.
 func TestAdminUIWorksInEachBrowser(t *testing.T) {
+	t.Parallel()
 	server := apptest.Serve(t)
 	testbed.EachBrowser(t, func(t *testing.T, kind string) {
 		agent := server.REST(t, "own-"+kind)
@@ -32,6 +36,7 @@ func TestAdminUIWorksInEachBrowser(t *testing.T) {
 }
 
 func TestAdminUISignsInWithOIDC(t *testing.T) {
+	t.Parallel()
 	issuer := testbed.OIDC(t, map[string][]string{"ada": {"operators"}, "bob": {"staff"}})
 	server := apptest.Serve(t, "--oidc-issuer", issuer.URL, "--oidc-audience", testbed.OIDCAudience,
 		"--oidc-client-id", testbed.OIDCClientID, "--oidc-admin-roles", "operators")
@@ -39,10 +44,14 @@ func TestAdminUISignsInWithOIDC(t *testing.T) {
 }
 
 func TestAdminUIUnderLoad(t *testing.T) {
-	runUISuite(t, "scale", apptest.Serve(t), apptest.Args{"flood": testbed.Repeats(3_000, 50_000)})
+	t.Parallel()
+	runUISuite(t, "scale", apptest.Serve(t), apptest.Args{
+		"flood": testbed.Repeats(1_000, 50_000), "arrivals": testbed.Repeats(130, 1_000),
+	})
 }
 
 func TestShowInAHost(t *testing.T) {
+	t.Parallel()
 	views := map[string]string{}
 	for _, capability := range caps.All {
 		if capability.Kind == caps.KindResource {
@@ -69,7 +78,7 @@ func serveWithShopLogin(t *testing.T, flags ...string) *apptest.Server {
 func runUISuite(t *testing.T, suite string, server *apptest.Server, more apptest.Args) {
 	t.Helper()
 	given := apptest.Args{
-		"url": server.URL, "token": server.Token, "dataDir": server.DataDir,
+		"url": server.URL, "token": server.Token, "dataDir": server.DataDir, "full": testbed.Repeats(1, 2) > 1,
 		"chromium": chromiumPath(t), "pictures": os.Getenv("BROWSERFLOW_TEST_PICTURES"),
 	}
 	maps.Copy(given, more)

@@ -1,7 +1,8 @@
 // What the suites share: the server that internal/e2e started, a browser, and the checks that every view gets.
 import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
 import { after } from 'node:test';
-import axe from 'axe-core';
+import type Axe from 'axe-core';
 import { chromium, type BrowserContextOptions, type Frame, type Locator, type Page } from 'playwright-core';
 
 export const given = JSON.parse(process.env.BROWSERFLOW_TEST_UI!) as {
@@ -13,6 +14,10 @@ export const given = JSON.parse(process.env.BROWSERFLOW_TEST_UI!) as {
   pictures: string;
   /** Each resource's URI template, with its view. */
   views: Record<string, string>;
+  /** Whether to take the longer way through each proof. */
+  full: boolean;
+  /** How many workspaces appear while the list is open. */
+  arrivals: number;
   /** How many events flood the live tail. */
   flood: number;
   /** An access token of bob's. */
@@ -76,20 +81,35 @@ const looks = [
   { name: 'narrow-dark', colorScheme: 'dark', width: 375 },
 ] as const;
 
-/** Checks the view as it stands: wide and light, then narrow and dark. */
-export async function audit(page: Page, name: string, frame = page.mainFrame()): Promise<void> {
+declare const axe: typeof Axe;
+const axeSource = await readFile(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8');
+
+async function seriousViolations(frame: Frame): Promise<string[]> {
+  if (!(await frame.evaluate('"axe" in window'))) await frame.evaluate(axeSource);
+  // Only this summary leaves the page: copying axe's whole report out costs as much as making it.
+  return frame.evaluate(async () => {
+    const { violations } = await axe.run({ resultTypes: ['violations'], preload: false });
+    return violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
+  });
+}
+
+let audits = 0;
+
+/**
+ * Checks the view as it stands: narrow and dark, then wide and light. axe-core is most of these suites' cost, so
+ * outside a full run the looks take turns at it, and a layout that it has seen before is spared.
+ */
+export async function audit(page: Page, name: string, frame = page.mainFrame(), seenBefore = false): Promise<void> {
+  const turn = seenBefore ? undefined : looks[audits++ % looks.length];
   for (const look of looks.toReversed()) {
     await page.emulateMedia({ colorScheme: look.colorScheme });
     await page.setViewportSize({ width: look.width, height: 800 });
-    if (!(await frame.evaluate('"axe" in window'))) await frame.evaluate(axe.source);
-    const { violations } = await frame.evaluate<axe.AxeResults>(
-      'axe.run({ resultTypes: ["violations"], preload: false })',
-    );
+    // A frame learns of its new size a moment after its page.
+    await frame.waitForFunction((narrow) => innerWidth <= 375 === narrow, look.width === 375);
     if (given.pictures) await page.screenshot({ path: `${given.pictures}/${name}-${look.name}.png` });
-    const serious = violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
-    assert.deepEqual(serious, [], `${name}, ${look.name}`);
+    if (given.full || look === turn) assert.deepEqual(await seriousViolations(frame), [], `${name}, ${look.name}`);
     const overflow = await frame.evaluate('document.documentElement.scrollWidth - innerWidth');
     assert.ok(Number(overflow) <= 0, `${name}, ${look.name}: ${overflow} px too wide`);
   }

@@ -1,5 +1,6 @@
 // These show that what is drawn stays small and the controls work under load. They take no timings.
 import assert from 'node:assert/strict';
+import { mkdir } from 'node:fs/promises';
 import { test } from 'node:test';
 import { call, given, press, see, signedIn } from './harness.ts';
 import { runScript, shop } from './shop.ts';
@@ -8,8 +9,12 @@ const page = await signedIn();
 const elements = (): Promise<number> => page.locator('*').count();
 
 test('the list takes 1,000 workspaces, as events and on a fresh load', async () => {
-  for (let n = 0; n < 1000; n++) await call(`agent-${n}`, 'PUT /flows/look', { steps: [{ tool: 'outline' }] });
-  await see(page, '1,000 workspaces');
+  const names = Array.from({ length: 1000 }, (_, n) => `agent-${999 - n}`);
+  for (const name of names.splice(0, given.arrivals))
+    await call(name, 'PUT /flows/look', { steps: [{ tool: 'outline' }] });
+  await see(page, `${given.arrivals.toLocaleString('en')} workspaces`);
+  // The rest are folders, as a restart leaves them.
+  for (const name of names) await mkdir(`${given.dataDir}/workspaces/${name}`);
   await page.reload();
   await see(page, '1,000 workspaces');
   assert.ok((await elements()) < 2500);
@@ -32,7 +37,7 @@ test(`the live tail takes ${given.flood} events`, async () => {
     await press(page, 'Resume');
     assert.ok((await elements()) < 1500);
   }
-  const burst = 1000;
+  const burst = 500;
   const script = 'for (let n = 1; n <= args[1]; n++) console.log("line", args[0] + n)';
   for (let from = 0; from < given.flood; from += burst) {
     await Promise.all([runScript('agent-999', script, from, burst), useControls()]);

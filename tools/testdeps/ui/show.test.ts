@@ -75,6 +75,8 @@ const listed = [
   ...(await client.listResourceTemplates()).resourceTemplates.map(({ uriTemplate }) => uriTemplate),
 ].map((uri) => uri.replace(/\{\?.*/, ''));
 
+const audited = new Set<string>();
+
 for (const template of new Set([...listed, ...Object.keys(given.views)])) {
   if (template === appURI) continue;
   test(`draws ${template}`, async () => {
@@ -84,7 +86,9 @@ for (const template of new Set([...listed, ...Object.keys(given.views)])) {
     await view.getByRole('heading', { level: 1 }).waitFor();
     if (shows) await see(view, shows);
     assert.equal(await view.getByRole('alert').count(), 0);
-    await audit(page, `show-${template.replaceAll(/\W+/g, '-')}`, view);
+    const layout = given.views[template] ?? 'document';
+    await audit(page, `show-${template.replaceAll(/\W+/g, '-')}`, view, audited.has(layout));
+    audited.add(layout);
   });
 }
 
