@@ -1,7 +1,6 @@
 package sitedata
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -115,13 +114,17 @@ func (s *Service) ForgetSite(ctx context.Context, call *caps.Call, args api.Forg
 
 // ListHistory lists the origins that calls ended on.
 func (s *Service) ListHistory(ctx context.Context, call *caps.Call, _ api.ListHistoryArgs) (*api.History, error) {
-	record, err := s.current(ctx, call.Workspace)
+	_ = s.sessions.Flush(ctx, call.Workspace) // On a full disk, what is stored can still be listed.
+	record, err := s.stored(ctx, call.Workspace)
 	return &api.History{Entries: record.History}, err
 }
 
 // ClearHistory forgets every visit but that of the open session's page.
 func (s *Service) ClearHistory(ctx context.Context, call *caps.Call, _ api.ClearHistoryArgs) (*api.Deleted, error) {
-	record, err := s.current(ctx, call.Workspace)
+	if err := s.sessions.Flush(ctx, call.Workspace); err != nil {
+		return nil, err
+	}
+	record, err := s.stored(ctx, call.Workspace)
 	if err != nil || len(record.History) == 0 {
 		return &api.Deleted{}, err
 	}
@@ -137,9 +140,9 @@ func (s *Service) ClearHistory(ctx context.Context, call *caps.Call, _ api.Clear
 	return result, err
 }
 
-// current returns the record with the latest visits, or a blank one.
-func (s *Service) current(ctx context.Context, name string) (workspace.Record, error) {
-	if err := cmp.Or(s.sessions.Flush(ctx, name), s.sessions.Remask(ctx, name)); err != nil {
+// stored returns the record for an answer, or a blank one.
+func (s *Service) stored(ctx context.Context, name string) (workspace.Record, error) {
+	if err := s.sessions.Remask(ctx, name); err != nil {
 		return workspace.Record{}, err
 	}
 	record, err := s.store.Get(ctx, name)
