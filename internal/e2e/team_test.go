@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -69,6 +70,16 @@ func TestSigningIn(t *testing.T) {
 	streamEnd(t, brief, server.URL+"/admin/events")()
 	server.issuer.RotateKey(t)
 	expect("a JWT under a new key", server.issuer.Token(t, "ada"), http.StatusOK)
+
+	server.Stop()
+	for _, door := range []string{"mcp", "api", "console"} {
+		if line := regexp.MustCompile(`msg=audit who=nobody from=127\S+ door=` + door + ` outcome=4xx code=unauthorized\n`); !line.MatchString(server.Log()) {
+			t.Errorf("the log lacks %s", line)
+		}
+	}
+	if strings.Contains(server.Log(), "eyJ") {
+		t.Error("the log holds a JWT")
+	}
 }
 
 // streamEnd opens a stream, and returns a function that waits for the server to end it.
@@ -98,7 +109,7 @@ func TestOwnership(t *testing.T) {
 		return names
 	}
 
-	t.Run("looking and deleting create nothing", func(t *testing.T) {
+	t.Run("looking, deleting and a typo create nothing", func(t *testing.T) {
 		eve := server.as(t, "eve", "unclaimed")
 		for _, capability := range caps.All {
 			for _, route := range capability.Routes {
@@ -108,6 +119,11 @@ func TestOwnership(t *testing.T) {
 						t.Fatalf("%s made %q", capability.Name, names)
 					}
 				}
+			}
+		}
+		for _, tool := range []string{"open_session", "navigate"} {
+			if got := server.RESTAs(t, eve).Call(tool, apptest.Args{"urll": "about:blank"}); got.Code != "invalid_argument" {
+				t.Errorf("%s with a typo gave %s", tool, got)
 			}
 		}
 		server.RESTAs(t, server.as(t, "ada", "unclaimed")).Must("save_flow", homeFlow)
