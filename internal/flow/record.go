@@ -56,10 +56,13 @@ var fingerprintSeed = maphash.MakeSeed()
 func fingerprint(text string) uint64 { return maphash.String(fingerprintSeed, text) }
 
 // Observe records a successful page call, with its checked arguments, for save_flow's last_calls. Each step of a run
-// counts as one call.
+// counts as one call. No step can open a session, so the visit that open_session made is kept as a navigate.
 func (s *Service) Observe(call *caps.Call, args map[string]any) {
 	isAside := call.Step && call.Surface != caps.SurfaceFlow
-	if call.Capability.OnPage && call.Capability.Step && !isAside {
+	switch url := as[string](args["url"]); {
+	case call.Capability == caps.OpenSession && url != "":
+		s.recorder.add(call.Workspace, record(call.Inner(caps.Navigate), map[string]any{"url": url}))
+	case call.Capability.OnPage && call.Capability.Step && !isAside:
 		s.recorder.add(call.Workspace, record(call, args))
 	}
 }

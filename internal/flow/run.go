@@ -161,6 +161,9 @@ func (r *running) close(ctx context.Context) {
 	if r.aside(ctx, caps.Look, nil, &look) == nil {
 		r.report.absorb(look)
 		r.report.Changed, r.report.More = look.Changed, look.More
+		if look.URL != "" {
+			r.report.Title = look.Title // where the last page has none, an earlier page's must not stand in
+		}
 	}
 	if r.report.Status == api.RunStatusOk || r.report.StepsRun == 0 || r.report.Dialog != nil {
 		return

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
@@ -110,5 +111,18 @@ func TestAResultThatIsNotThereIsNeverTyped(t *testing.T) {
 		if report.Status != api.RunStatusFailed || !strings.Contains(report.Steps[1].Error, want) {
 			t.Errorf("got %s", jsonOf(report))
 		}
+	}
+}
+
+func TestAReportHasTheLastPagesTitleOrNone(t *testing.T) {
+	pipeline := &scripted{answer: func(_ context.Context, tool string) (string, error) {
+		if tool == caps.Look.Name {
+			return `{"url":"https://shop.test/untitled"}`, nil
+		}
+		return `{"url":"https://shop.test/","title":"Shop"}`, nil
+	}}
+	report, err := parsed(t, "steps: [{tool: navigate, args: {url: shop.test}}]").Run(t.Context(), Run{Invoker: pipeline, Call: callIn("w")}, nil)
+	if must(t, err); report.URL != "https://shop.test/untitled" || report.Title != "" {
+		t.Errorf("got %+v", report)
 	}
 }

@@ -132,6 +132,15 @@ func observe(t *testing.T, service *Service, workspace string, capability *caps.
 	service.Observe(&caps.Call{Capability: capability, Workspace: workspace, Targets: targets}, checked)
 }
 
+func TestLastCallsStartWhereTheSessionOpened(t *testing.T) {
+	service := serviceFor(t)
+	observe(t, service, "w", caps.OpenSession, `{"url":"https://shop.test/","capture":true}`)
+	observe(t, service, "w", caps.OpenSession, `{}`)
+	saved, err := service.SaveFlow(t.Context(), callIn("w"), api.SaveFlowArgs{Name: "a", LastCalls: 1})
+	must(t, err)
+	equalJSON(t, saved.Steps, string(jsonOf(visit("https://shop.test/"))))
+}
+
 func TestLastCallsBecomeAFileWithoutRefsOrPasswords(t *testing.T) {
 	service := serviceFor(t)
 	service.options.Secrets.In("w").NotePassword("hunter2!")
