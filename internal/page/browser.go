@@ -62,6 +62,8 @@ type Secrets interface {
 	Reveal(caller caps.Caller, ref api.SecretRef, origin string) (secret.Revealed, error)
 	NotePassword(value string)
 	Mask(text string) string
+	Spellings(text string) []string
+	Used() []api.SecretRef
 }
 
 // Memory is what a later Attach needs to go on where this one left off.

@@ -62,16 +62,13 @@ type fieldValues struct {
 	ForbidsScripts bool     `json:"forbidsScripts"`
 }
 
-// eachFrameOfFields reads the fields of every frame of the tabs, once a secret has been typed.
-func (b *Browser) eachFrameOfFields(ctx context.Context, tabs []*frame, visit func(*frame, fieldValues) error) error {
-	if !b.Memory().Secret {
-		return nil
-	}
+// askEachFrame gives visit the answer of every frame of the tabs to a command.
+func (b *Browser) askEachFrame[T any](ctx context.Context, tabs []*frame, command string, visit func(*frame, T) error) error {
 	for _, tab := range tabs {
 		for _, f := range b.locked(tab.tree) {
-			fields, err := b.ask[fieldValues](ctx, f.id, "fieldValues", nil)
+			answer, err := b.ask[T](ctx, f.id, command, nil)
 			if err == nil {
-				err = visit(f, fields)
+				err = visit(f, answer)
 			}
 			if err != nil && !errors.Is(err, errGone) {
 				return err
@@ -83,7 +80,10 @@ func (b *Browser) eachFrameOfFields(ctx context.Context, tabs []*frame, visit fu
 
 // refuseBesideSecrets fails while a field holds a secret that forbids scripts.
 func (b *Browser) refuseBesideSecrets(ctx context.Context) error {
-	return b.eachFrameOfFields(ctx, b.openTabs(), func(_ *frame, fields fieldValues) error {
+	if !b.Memory().Secret {
+		return nil
+	}
+	return b.askEachFrame(ctx, b.openTabs(), "fieldValues", func(_ *frame, fields fieldValues) error {
 		if fields.ForbidsScripts || slices.ContainsFunc(fields.Values, b.holdsStrictSecret) {
 			return fault.New(fault.Forbidden, "A field holds a secret, so scripts may not run. "+
 				"Submit the form, clear the field or leave the page first. assert with a selector or url needs no script.")
@@ -103,19 +103,27 @@ func (b *Browser) holdsStrictSecret(value string) bool {
 	return false
 }
 
-// obscureSecrets hides, ahead of a picture, the fields to which the page has copied a secret.
-// Those that it was typed into have been hidden since then.
+// shown is what a frame's picture or print could give away.
+type shown struct {
+	// Values are its fields', Texts its text nodes in order, and Links the addresses that a PDF would keep.
+	Values []string `json:"values"`
+	Texts  []string `json:"texts"`
+	Links  []string `json:"links"`
+}
+
+// obscureSecrets hides, ahead of a picture, the fields and the text to which the page has copied a secret. That may
+// be one from an earlier session. A frame is told only what it has shown, so no secret reaches another origin.
 func (b *Browser) obscureSecrets(ctx context.Context, tab *frame) error {
-	return b.eachFrameOfFields(ctx, []*frame{tab}, func(f *frame, fields fieldValues) error {
-		var holders []int
-		for i, value := range fields.Values {
-			if b.mask(value) != value {
-				holders = append(holders, i)
-			}
-		}
-		if len(holders) == 0 {
+	if b.opts.Secrets == nil || len(b.opts.Secrets.Used()) == 0 {
+		return nil
+	}
+	return b.askEachFrame(ctx, []*frame{tab}, "shown", func(f *frame, content shown) error {
+		values := slices.DeleteFunc(content.Values, func(value string) bool { return b.mask(value) == value })
+		// A secret may span nodes, and a short one counts only where it stands alone.
+		spellings := b.opts.Secrets.Spellings(strings.Join(slices.Concat(content.Texts, content.Links, []string{strings.Join(content.Texts, "")}), "\x00"))
+		if len(values)+len(spellings) == 0 {
 			return nil
 		}
-		return b.tell(ctx, f.id, "obscureFields", holders)
+		return b.tell(ctx, f.id, "obscureCopies", object{"values": values, "spellings": spellings})
 	})
 }

@@ -3,6 +3,8 @@ package page
 import (
 	"bytes"
 	"encoding/json/v2"
+	"image/color"
+	"image/png"
 	"strings"
 	"testing"
 
@@ -36,6 +38,57 @@ func TestSecretIsTypedOnlyWhereItIsAllowedAndNeverShown(t *testing.T) {
 		}
 		if jpeg, err := p.Peek(p.ctx); err != nil || !bytes.HasPrefix(jpeg, []byte("\xff\xd8")) {
 			t.Errorf("Peek gave %d bytes and %v", len(jpeg), err)
+		}
+	})
+}
+
+func TestSecretThatAPagePrintsIsInNoPicture(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<input>`)
+		p.ok(p.Write, writeSecret("input", "lax"))
+
+		const style = `<style>body { margin: 0 } p { font: 20px/30px monospace; margin: 0 }</style>`
+		model := `<p>Got <span style="background: black; color: transparent">` + strings.Repeat("x", len(testSecret)) + `</span>.</p>`
+		plain := `<p>Got ` + testSecret + `.</p>`
+		p.html(style +
+			`<div id=model>` + model + `</div><div id=plain>` + plain + `</div><div id=rewritten>` + plain + `</div>
+			<div id=split><p>Got ` + testSecret[:4] + `<span>` + testSecret[4:] + `</span>.</p></div>
+			<div id=shadow><template shadowrootmode=open>` + style + plain + `</template></div>
+			<iframe style="border: 0; display: block" src="` + p.otherSite + p.serve(style+plain) + `"></iframe>
+			<a href="/?` + testSecret + `">Link</a>
+			<script>
+				const line = rewritten.firstChild, text = line.textContent;
+				const rewrite = () => { line.textContent = text; };
+				onclick = () => setInterval(rewrite, 10);
+				onafterprint = () => window.printed = plain.outerHTML + document.links[0].href;
+			</script>`)
+		p.ok(p.Interact, api.InteractArgs{Action: api.PointerActionClick, Selector: byCSS("#model")})
+		drawn, err := png.Decode(bytes.NewReader(p.ok(p.Screenshot, api.ScreenshotArgs{}).Image))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Across the middle of a line, a bar is one long run of black, which no letter has.
+		bar := func(line int) (longest int) {
+			run := 0
+			for x := range drawn.Bounds().Dx() {
+				if run++; color.GrayModel.Convert(drawn.At(x, 30*line+15)).(color.Gray).Y > 128 {
+					run = 0
+				}
+				longest = max(longest, run)
+			}
+			return longest
+		}
+		want := bar(0)
+		for i, name := range []string{"plain", "rewritten", "split", "shadow", "frame"} {
+			if got := bar(i + 1); want < 100 || got < want-4 || got > want+4 {
+				t.Errorf("the %s text has a bar of %d pixels, want %d", name, got, want)
+			}
+		}
+
+		p.ok(p.Print, api.PrintArgs{})
+		seen := p.ok(p.ExecuteScript, api.ExecuteScriptArgs{Script: "return [printed, plain.outerHTML + document.links[0].href].map(text => text.split('heron').length - 1)"})
+		if string(seen.Result) != "[0,2]" {
+			t.Errorf("during and after the print, the page held the secret %s times", seen.Result)
 		}
 	})
 }

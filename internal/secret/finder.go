@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -30,27 +31,39 @@ func newFinder(needles []needle, telling func(start string) bool) *finder {
 	return f
 }
 
-// replace hides the longest match at each place, from the left.
-func (f *finder) replace(text string) string {
-	if len(f.byFirst) == 0 {
-		return text
+// matches yields the start and end of the longest match at each place, from the left.
+func (f *finder) matches(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		if len(f.byFirst) == 0 {
+			return
+		}
+		search := search{finder: f, text: text, effort: baseEffort + effortPerByte*len(text)}
+		for at := 0; at < len(text); at++ {
+			if !f.opens[text[at]] {
+				continue
+			}
+			end := search.matchAt(at)
+			if search.effort < 0 {
+				end = len(text)
+			}
+			if end > at {
+				if !yield(at, end) {
+					return
+				}
+				at = end - 1
+			}
+		}
 	}
-	search := search{finder: f, text: text, effort: baseEffort + effortPerByte*len(text)}
+}
+
+// replace hides each match.
+func (f *finder) replace(text string) string {
 	var masked strings.Builder
 	copied := 0
-	for at := 0; at < len(text); at++ {
-		if !f.opens[text[at]] {
-			continue
-		}
-		end := search.matchAt(at)
-		if search.effort < 0 {
-			end = len(text)
-		}
-		if end > at {
-			masked.WriteString(text[copied:at])
-			masked.WriteString(Hidden)
-			copied, at = end, end-1
-		}
+	for start, end := range f.matches(text) {
+		masked.WriteString(text[copied:start])
+		masked.WriteString(Hidden)
+		copied = end
 	}
 	if copied == 0 {
 		return text

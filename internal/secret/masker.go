@@ -107,3 +107,14 @@ func (m *masker) maskSecrets(text string) string {
 	}
 	return m.finders.Load().secrets().replace(text)
 }
+
+func (m *masker) spellings(text string) (found []string) {
+	if !m.active() {
+		return nil
+	}
+	for start, end := range m.finders.Load().secrets().matches(text) {
+		found = append(found, text[start:end])
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

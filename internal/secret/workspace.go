@@ -102,6 +102,9 @@ func (w *Workspace) Mask(text string) string { return w.masker().mask(text) }
 // test may need to see that one arrived.
 func (w *Workspace) MaskSecrets(text string) string { return w.masker().maskSecrets(text) }
 
+// Spellings lists the parts of text that MaskSecrets would hide, each once.
+func (w *Workspace) Spellings(text string) []string { return w.masker().spellings(text) }
+
 // masker is nil until something is typed.
 func (w *Workspace) masker() *masker {
 	stored, _ := w.vault.maskers.Load(w.name)

@@ -11,7 +11,7 @@ export { awaitWhole } from './loading.ts';
 export { locate, search } from './locate.ts';
 export { frameElement, measure, source } from './picture.ts';
 export { afterWheel, beforeWheel, descend, fileInput, frames, lift, scrollPage, scrollTo } from './pointer.ts';
-export { fieldValues, noteScript, obscureFields, scriptedOrigins } from './secrets.ts';
+export { fieldValues, noteScript, obscureCopies, scriptedOrigins, shown } from './secrets.ts';
 export { begin, changes, lateChanges } from './settle.ts';
 export { aim, readBack };
 export { beginAtFocus, focus, insertText, paste, write, writeAll, writeSecret } from './write.ts';

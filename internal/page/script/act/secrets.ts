@@ -1,6 +1,8 @@
 // What a document knows about secrets: the fields that hold one, and the scripts that ran in it.
 import { conceal } from '../read/index.ts';
+import { links, redact, textNodes } from './redact.ts';
 import { queryAll } from './tree.ts';
+import { nextFrame } from './wait.ts';
 
 /** The fields that were given a secret, and whether that secret forbids scripts. */
 const holders = new Map<HTMLElement, boolean>();
@@ -27,18 +29,29 @@ function obscure(field: HTMLElement): void {
 
 const valueOf = (field: HTMLElement): string => (field as HTMLInputElement).value ?? field.textContent;
 
-let listed: HTMLElement[] = [];
+const filledFields = (): HTMLElement[] => queryAll<HTMLElement>('input, textarea, [contenteditable]').filter(valueOf);
 
 /** The value of every field, since a page can move a secret to a field that we never typed in. */
 export function fieldValues(): { values: string[]; forbidsScripts: boolean } {
-  listed = queryAll<HTMLElement>('input, textarea, [contenteditable]').filter(valueOf);
   const forbidsScripts = [...holders].some(([field, strict]) => strict && field.isConnected && valueOf(field));
-  return { values: listed.map(valueOf), forbidsScripts };
+  return { values: filledFields().map(valueOf), forbidsScripts };
 }
 
-/** Obscures the fields at these places in the last list of values. */
-export function obscureFields(indexes: number[]): void {
-  for (const index of indexes) if (listed[index]) obscure(listed[index]);
+/** What a picture or a print of this document could give away. */
+export function shown(): { values: string[]; texts: string[]; links: string[] } {
+  return {
+    values: filledFields().map(valueOf),
+    texts: textNodes().map(({ data }) => data),
+    links: links().map(({ value }) => value),
+  };
+}
+
+/** Obscures the fields that have one of these values, and these spellings wherever they stand as text. */
+export async function obscureCopies({ values, spellings }: { values: string[]; spellings: string[] }): Promise<void> {
+  for (const field of filledFields()) if (values.includes(valueOf(field))) obscure(field);
+  if (spellings.length > 0) redact(spellings);
+  // A frame in another process is pictured as it last drew itself.
+  if (self !== top) await nextFrame().then(nextFrame);
 }
 
 /** Records that a caller's script is about to run in the origin, by default this document's, and returns the origin. */
