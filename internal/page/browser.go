@@ -103,8 +103,10 @@ type Browser struct {
 	opts     Options
 	listener *bidi.Listener
 	// patience is how long the page may leave a command unanswered.
-	patience    time.Duration
-	userContext string
+	patience time.Duration
+	// settleBudget is how long an action's work is waited for.
+	settleBudget time.Duration
+	userContext  string
 
 	// life ends at Close, and with it the workers that store downloads.
 	life    context.Context
@@ -142,14 +144,15 @@ func Attach(ctx context.Context, conn *bidi.Conn, opts Options) (*Browser, error
 	opts.PageLoadTimeout = cmp.Or(opts.PageLoadTimeout, defaultTimeout)
 	opts.ScriptTimeout = cmp.Or(opts.ScriptTimeout, defaultTimeout)
 	b := &Browser{
-		conn:     conn,
-		opts:     opts,
-		patience: min(max(opts.ScriptTimeout, leastPatience), mostPatience),
-		reportID: rand.Int64N(1 << 40),
-		waiters:  map[*waiter]struct{}{},
-		memory:   opts.Memory,
-		frames:   map[frameID]*frame{},
-		spares:   map[frameID]bool{},
+		conn:         conn,
+		opts:         opts,
+		patience:     min(max(opts.ScriptTimeout, leastPatience), mostPatience),
+		settleBudget: usualBudget,
+		reportID:     rand.Int64N(1 << 40),
+		waiters:      map[*waiter]struct{}{},
+		memory:       opts.Memory,
+		frames:       map[frameID]*frame{},
+		spares:       map[frameID]bool{},
 	}
 	b.memory.NextRef = max(b.memory.NextRef, 1)
 	b.life, b.end = context.WithCancel(context.WithoutCancel(ctx))

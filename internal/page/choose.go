@@ -47,8 +47,8 @@ func (f *form) chooseOption(ctx context.Context, entry fieldEntry, field readied
 	}
 	var option offered
 	err := f.persist(ctx, entry.Selector, pace, func() (err error) {
-		request := object{"text": *entry.Text, "budgetMs": settleBudget.Milliseconds()}
-		option, err = f.answer[offered](ctx, f.post(ctx, in.id, "findOption", request), f.patience+settleBudget)
+		request := object{"text": *entry.Text, "budgetMs": f.settleBudget.Milliseconds()}
+		option, err = f.answer[offered](ctx, f.post(ctx, in.id, "findOption", request), f.patience+f.settleBudget)
 		return err
 	})
 	if p, refused := errors.AsType[*problem](err); refused && p.Code == fault.NotFound {

@@ -52,6 +52,7 @@ func sharedPage(t testing.TB, kind string) *testPage {
 	p := newTestPage(t, attached[kind])
 	p.update(func() {
 		p.opts.PageLoadTimeout, p.opts.ScriptTimeout, p.patience = defaultTimeout, defaultTimeout, defaultTimeout
+		p.settleBudget = usualBudget
 		p.memory.Secret, p.secrets, p.holding = false, nil, false
 	})
 	t.Cleanup(p.tidy)
@@ -201,6 +202,9 @@ func (p *testPage) holds(expression, want string) {
 
 // patient is a wait_timeout that is long enough on a busy machine.
 const patient = 20
+
+// settlePatiently keeps a busy machine from passing for a page whose work goes on.
+func (p *testPage) settlePatiently() { p.settleBudget = patient * time.Second }
 
 func byCSS(css string) *api.Selector   { return &api.Selector{CSS: css} }
 func byText(text string) *api.Selector { return &api.Selector{Text: text} }

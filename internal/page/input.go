@@ -73,7 +73,7 @@ func (t *turn) perform(ctx context.Context, f *frame, sources ...source) error {
 	case bidi.Code(err) != "" || errors.Is(err, errGone):
 		t.releaseInput(ctx)
 		// Input that takes its own document away may end in an error.
-		left, waitErr := t.await(ctx, time.Now().Add(settleBudget), func() bool {
+		left, waitErr := t.await(ctx, time.Now().Add(t.settleBudget), func() bool {
 			return f.gone || before != progress{f.document, f.navigations}
 		})
 		if left || waitErr != nil {

@@ -94,7 +94,7 @@ func (b *Browser) search(ctx context.Context, q query) ([]frameMatches, error) {
 		id := queue[0]
 		limit := b.patience
 		if id != top {
-			limit = settleBudget
+			limit = b.settleBudget
 		}
 		q.Frames = b.framesIn(id)
 		m, err := b.answer[frameMatches](ctx, b.post(ctx, id, "search", q), limit)

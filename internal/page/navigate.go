@@ -136,7 +136,7 @@ func (t *turn) depart(ctx context.Context, reports bool, method string, params o
 	}
 	// The reply may come ahead of the first event. A jump to where the page already is has none.
 	if fromURL != params["url"] || !strings.Contains(fromURL, "#") {
-		_, err = t.await(ctx, time.Now().Add(noticePatience), func() bool {
+		_, err = t.await(ctx, time.Now().Add(t.noticePatience()), func() bool {
 			return t.top.navigations != begun.navigations || t.top.document != begun.document || t.top.url != fromURL
 		})
 		if err != nil {

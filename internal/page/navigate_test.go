@@ -29,6 +29,7 @@ func TestParseURL(t *testing.T) {
 
 func TestNavigation(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		end := p.serve(`<title>End</title><script>fetch('/reply?ms=50').then(() => document.body.append('Arrived'))</script><body>`)
 		hop := p.serve(`<script>location.replace('` + p.otherSite + end + `')</script>`)
 		refresh := p.serve(`<meta http-equiv=refresh content="0; url=` + end + `">`)
@@ -133,6 +134,7 @@ func TestDialogs(t *testing.T) {
 
 func TestTabs(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		popup := p.serve(`<title>Popup</title><button onclick="window.close()">Done</button>`)
 		p.html(`<title>Opener</title><a href="` + popup + `" target=_blank>Link</a><button onclick="window.open('` + popup + `', '', 'width=400')">Window</button>`)
 		for i, css := range []string{"a", "button"} {
@@ -165,6 +167,7 @@ func TestTabs(t *testing.T) {
 
 func TestDownloadsAreAnnouncedAndStored(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		p.mux.HandleFunc("/report", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Disposition", `attachment; filename="report.csv"`)
 			fmt.Fprint(w, "rows")
@@ -194,6 +197,7 @@ func TestDownloadsAreAnnouncedAndStored(t *testing.T) {
 
 func TestWindowsThatStartBlankCanBeUsed(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		inner := p.serve(`<button id=inner onclick="textContent = 'Used by ' + (opener ?? parent).document.title">Inner</button>`)
 		for _, open := range []string{
 			`const frame = document.body.appendChild(document.createElement('iframe')); frame.contentWindow.name; setTimeout(() => frame.src = url, 50)`,

@@ -183,9 +183,9 @@ func (t *turn) aim(ctx context.Context, s stroke, pace *pacer) (at spot, err err
 			request["checked"] = wanted
 		}
 		if s.onReadings != nil {
-			command, request["budgetMs"] = "aimAfterFields", min(settleBudget, max(time.Until(pace.deadline), 0)).Milliseconds()
+			command, request["budgetMs"] = "aimAfterFields", min(t.settleBudget, max(time.Until(pace.deadline), 0)).Milliseconds()
 		}
-		at, err = t.answer[spot](ctx, t.post(ctx, f.id, command, request), t.patience+settleBudget)
+		at, err = t.answer[spot](ctx, t.post(ctx, f.id, command, request), t.patience+t.settleBudget)
 		at.frame = f
 		if err == nil && !at.Done {
 			_, _, err = t.lift(ctx, f, at.point, true)

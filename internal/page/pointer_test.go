@@ -184,3 +184,11 @@ func TestActionsReachThroughFrames(t *testing.T) {
 		p.mentions(p.use(api.PointerActionClick, byText("Onward")).Changed, "Second page")
 	})
 }
+
+func TestClickBetweenTwoFixedBars(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<style>div { position: fixed; inset-inline: 0; z-index: 1 } button { margin: 200vh 0 }</style>
+			<div style="top: 0; height: 60vh"></div><div style="bottom: 0; height: 15vh"></div><button onclick="textContent = 'Used'">Use</button>`)
+		p.mentions(p.click("button").Changed, "Used")
+	})
+}

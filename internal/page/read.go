@@ -35,7 +35,7 @@ func (b *Browser) read(ctx context.Context, call *caps.Call, address string, rep
 func (t *turn) lookAtWhole(ctx context.Context, look func(context.Context, frameID) error) error {
 	// A page whose load has just been waited for in vain is not waited for again.
 	waited := t.report.Settled != nil
-	for deadline := time.Now().Add(settleBudget); ; waited = true {
+	for deadline := time.Now().Add(t.settleBudget); ; waited = true {
 		t.takePartial()
 		err := look(ctx, t.top.id)
 		partial := t.takePartial()

@@ -31,6 +31,7 @@ func TestReadingAPageThatHasComeInPart(t *testing.T) {
 		if part := p.outline(api.OutlineArgs{}); part.Settled == nil || !strings.Contains(part.Warning, "only a part") {
 			t.Errorf("%+v", part)
 		}
+		p.settlePatiently()
 		time.AfterFunc(100*time.Millisecond, func() { close(rest) })
 		if whole := p.outline(api.OutlineArgs{}); whole.Settled != nil || !strings.Contains(whole.Outline, "Second") {
 			t.Errorf("%+v", whole)

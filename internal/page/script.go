@@ -67,6 +67,9 @@ func (b *Browser) ExecuteScript(ctx context.Context, call *caps.Call, args api.E
 			t.warn("A dialog interrupted the script, so its result is not given.")
 		case err == nil:
 			result.Result, result.Truncated = b.fitResult(text, limit)
+			if result.Truncated {
+				result.Note = fmt.Sprintf("Cut to %d characters. Raise max_chars, or return less.", limit)
+			}
 		}
 		return t.thenSettle(ctx, err)
 	})

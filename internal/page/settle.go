@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// settleBudget is how long an action's work is waited for.
-	settleBudget = 2 * time.Second
-	// noticePatience is how long the browser may take to announce what the page says is coming.
-	noticePatience = time.Second
+	usualBudget = 2 * time.Second
 	// codeRunsWithin is how soon after its arrival a script can be taken to have run.
 	codeRunsWithin = 25 * time.Millisecond
 )
+
+// noticePatience is how long the browser may take to announce what the page says is coming.
+func (b *Browser) noticePatience() time.Duration { return b.settleBudget / 2 }
 
 // outcome is a document's account of an action.
 type outcome struct {
@@ -61,7 +61,7 @@ func (t *turn) settling(reads string, reports bool) *settling {
 	now := time.Now()
 	return &settling{
 		turn: t, reads: reads, reports: reports, outcomes: map[*frame]outcome{},
-		quietBy: now.Add(settleBudget), loadedBy: now.Add(t.opts.PageLoadTimeout),
+		quietBy: now.Add(t.settleBudget), loadedBy: now.Add(t.opts.PageLoadTimeout),
 	}
 }
 
@@ -134,7 +134,7 @@ func (s *settling) visit(ctx context.Context, f *frame) error {
 		if err == nil && !seen.Leaving && (s.progressOf(f) == before || !seen.Verdict.hit()) {
 			s.outcomes[f] = seen
 			if before.document != s.begun[f].document && f == s.top {
-				s.quietBy = time.Now().Add(settleBudget)
+				s.quietBy = time.Now().Add(s.settleBudget)
 				s.pending = ""
 			}
 			return nil
@@ -144,7 +144,7 @@ func (s *settling) visit(ctx context.Context, f *frame) error {
 			return nil
 		}
 		if seen.Leaving {
-			_, err = s.await(ctx, time.Now().Add(noticePatience), func() bool {
+			_, err = s.await(ctx, time.Now().Add(s.noticePatience()), func() bool {
 				return f.gone || f.navigations != before.navigations || f.navigating || s.downloads.begun > s.downloads.awaited
 			})
 		} else if s.progressOf(f) == before {
@@ -208,7 +208,7 @@ func (s *settling) askToSettle(ctx context.Context, f *frame, before progress) (
 	if begun, told := s.begun[f]; !told || begun.document != before.document {
 		loadBudget = max(time.Until(s.deadlineFor(f)), 0)
 		if _, seen := s.outcomes[f]; !seen && (f == s.top || f == s.target) {
-			budget = settleBudget
+			budget = s.settleBudget
 		}
 	}
 	request := object{
@@ -259,7 +259,7 @@ func (s *settling) awaitArrivals(ctx context.Context) error {
 	for _, seen := range s.outcomes {
 		opening = cmp.Or(opening, seen.Opening)
 	}
-	_, err := s.await(ctx, time.Now().Add(settleBudget), func() bool {
+	_, err := s.await(ctx, time.Now().Add(s.settleBudget), func() bool {
 		opened := false
 		for _, tab := range s.tabs {
 			if !tab.announced && (tab.navigating || opening == "page" && tab.url == blankPage) {
@@ -267,12 +267,19 @@ func (s *settling) awaitArrivals(ctx context.Context) error {
 			}
 			opened = opened || !tab.announced
 		}
-		return opened || opening == "" || s.downloads.begun > s.downloads.awaited
+		return (opened || opening == "") && !s.broughtFile(s.target) || s.downloads.begun > s.downloads.awaited
 	})
 	if err != nil {
 		return err
 	}
 	return s.awaitDownloads(ctx)
+}
+
+// broughtFile says that the frame's navigation got content but no document. Chrome may say so ahead of the download.
+func (s *settling) broughtFile(f *frame) bool {
+	begun, told := s.begun[f]
+	ended := told && f.navigations != begun.navigations && f.document == begun.document && !f.navigating
+	return ended && f.navigation.status == http.StatusOK
 }
 
 func (s *settling) conclude(ctx context.Context) error {

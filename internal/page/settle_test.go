@@ -14,6 +14,7 @@ import (
 
 func TestActionWaitsForTheWorkThatItStarted(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		p.open("act/settle.html")
 		for range testbed.Repeats(1, 200) {
 			for kind := range strings.FieldsSeq("fetch xhr timers chain frames interval message script module stream worker file fade route") {
@@ -28,6 +29,7 @@ func TestActionWaitsForTheWorkThatItStarted(t *testing.T) {
 
 func TestBackgroundWorkDoesNotHoldAnAction(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		p.mux.HandleFunc("/ticks", func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream")
 			for ticks := time.Tick(200 * time.Millisecond); r.Context().Err() == nil; <-ticks {
@@ -73,6 +75,7 @@ func TestSettlingGivesUpOnlyOnWorkThatGoesOn(t *testing.T) {
 			t.Error("a request that is never answered counts as settled")
 		}
 		p.mentions(slow.Warning, "a request to "+p.site+"/reply.")
+		p.settlePatiently()
 		for _, css := range []string{"#unread", "#late", "#cancelled", "#caret", "#watchful"} {
 			if p.click(css).Settled != nil {
 				t.Errorf("%s held the call", css)
@@ -93,6 +96,7 @@ func TestWatchChangesNothingThatAPageReliesOn(t *testing.T) {
 
 func TestPageThatReplacesBuiltInsOrRewritesItself(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		p.html(`<button onclick="load().then(() => document.open().write(next) ?? document.close())">First</button><script>
 			load = () => fetch('/reply?ms=100');
 			next = '<button onclick="load().then(() => textContent = 42)">Second</button>';

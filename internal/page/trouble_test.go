@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bidi"
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/testbed"
@@ -45,6 +46,21 @@ func TestBrowserIsUsableAfterAPageHangs(t *testing.T) {
 		p.fails(p.Navigate, api.NavigateArgs{URL: p.site + p.serve(`<script>while (true);</script>`)}, fault.Timeout)
 		p.opts.PageLoadTimeout = defaultTimeout
 		p.mentions(p.open(page).Title, "Hang")
+	})
+}
+
+func TestBrowserIsUsableAfterARendererDies(t *testing.T) {
+	eachOwnBrowser(t, Options{ScriptTimeout: leastPatience}, func(t *testing.T, p *testPage) {
+		page := p.serve(`<title>Alive</title><button onclick="textContent = 'Used'">Use</button>`)
+		p.open(page)
+		crash := map[string]string{backend.Chrome: "chrome://kill", backend.Firefox: "about:crashcontent"}[p.opts.Kind]
+		p.conn.Send(p.ctx, "browsingContext.navigate", object{"context": p.tab().id, "url": crash, "wait": "none"})
+		_, err := p.Assert(p.ctx, p.call(), api.AssertArgs{Script: "return document.title === 'Never'", WaitTimeout: patient})
+		if !fault.Is(err, fault.Timeout) && !fault.Is(err, fault.PageCrashed) {
+			t.Errorf("got %v", err)
+		}
+		p.mentions(p.open(page).Changed, "Use")
+		p.mentions(p.click("button").Changed, "Used")
 	})
 }
 

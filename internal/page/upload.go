@@ -118,7 +118,7 @@ func (t *turn) findChooser(ctx context.Context, selector api.Selector, pace *pac
 	if err := t.strike(ctx, stroke{path: "selector", selector: selector, action: api.PointerActionClick, more: true}, pace); err != nil {
 		return nil, err
 	}
-	_, err = t.await(ctx, time.Now().Add(settleBudget), func() bool { into = t.chooser; return into != nil })
+	_, err = t.await(ctx, time.Now().Add(t.settleBudget), func() bool { into = t.chooser; return into != nil })
 	if err == nil && (into == nil || into.input.SharedID == "") {
 		err = fault.New(fault.NotActionable, "%s was clicked, but it opened no file input's chooser. "+
 			`Select the input itself, even if it is hidden: {"css": "input[type=file]"}.`, t.quote(selector))

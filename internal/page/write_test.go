@@ -15,6 +15,7 @@ import (
 
 func TestWriteReportsWhatTheFieldHolds(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		p.open("act/fields.html")
 		for _, c := range []struct {
 			css, text, value string
@@ -41,6 +42,7 @@ func TestWriteReportsWhatTheFieldHolds(t *testing.T) {
 			{"#modelled", "Through the model 🎉", "Through the model 🎉", false},
 			{"#host", "in a shadow", "in a shadow", false},
 			{"#floating", "under a placeholder", "under a placeholder", false},
+			{"#unlocking", "opened", "opened", false},
 			{"#box", "4711", "4711", false},
 		} {
 			if got := p.write(c.css, c.text); got.Value == nil || *got.Value != c.value || (got.Warning != "") != c.warns {
@@ -89,6 +91,7 @@ func TestWriteRefusesWhatAPersonCouldNotDo(t *testing.T) {
 
 func TestFillForm(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
 		form := `<form action="` + p.serve("<title>Thanks</title><h1>Received</h1>") + `"><input name=user><input name=pass type=password>
 			<select name=country onchange="fetch('/reply?ms=150').then(() => city.innerHTML = '<option>Bern<option>Basel')"><option>-<option>CH</select>
 			<select name=city></select><input name=zip maxlength=4><input name=news type=checkbox><button>Send</button></form>`

@@ -1,5 +1,5 @@
 // What screenshots and prints need from a document.
-import { isConcealed } from '../read/index.ts';
+import { isConcealed, pageElement } from '../read/index.ts';
 import { type Selector, identify, pick } from './locate.ts';
 import { requireShown } from './reach.ts';
 import { queryAll } from './tree.ts';
@@ -18,7 +18,7 @@ export async function frameElement({ selector }: { selector: Selector }): Promis
 }
 
 export function measure(): object {
-  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? pageElement();
   return {
     x: scrollX,
     y: scrollY,
@@ -31,7 +31,7 @@ export function measure(): object {
 
 /** The document as HTML, with its open shadow roots and with no password in it. */
 export function source(): string {
-  const root = document.documentElement;
+  const root = pageElement();
   const shadowRoots = queryAll('*').flatMap(({ shadowRoot }) => shadowRoot ?? []);
   const bare = (element: Element): string => (element.cloneNode() as Element).outerHTML;
   let html = bare(root).replace(/<\/[^<]+$/, (end) => root.getHTML({ shadowRoots }) + end);

@@ -15,11 +15,14 @@ const CONTROLS = 'a[href], button, input, select, textarea, summary, [role=butto
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
 const MOVING_PROPERTIES =
   /^(transform|translate|rotate|scale|top|left|right|bottom|inset|margin|(max)?(width|height))/i;
+/** Where to scroll an element to: its two alignments, and then how far down by a share of the view. */
 const ALIGNMENTS = [
-  ['center', 'nearest'],
-  ['center', 'center'],
-  ['end', 'end'],
-  ['start', 'start'],
+  ['center', 'nearest', 0],
+  ['center', 'center', 0],
+  ['center', 'nearest', 0.25],
+  ['center', 'nearest', -0.25],
+  ['end', 'end', 0],
+  ['start', 'start', 0],
 ] as const;
 /** How long an element that a timer may be moving in steps must keep still. */
 const STEP_MS = 130;
@@ -79,16 +82,24 @@ export async function reach(element: Element, accepts = receives): Promise<Point
 
   let point = surfaces.some(isMostlyInView) ? tryPoints() : undefined;
   // Other alignments get an element out from under a sticky bar.
-  for (const [block, inline] of ALIGNMENTS) {
+  for (const [block, inline, shift] of ALIGNMENTS) {
     if (point) break;
     const surface = surfaces[0] ?? element;
     const before = surface.getBoundingClientRect();
     surface.scrollIntoView({ block, inline, behavior: 'instant' });
+    if (shift) shiftDown(surface, shift);
     if (moved(before, surface.getBoundingClientRect())) await nextFrame();
     point = tryPoints();
   }
   if (!element.isConnected) refuse(element, 'keeps being replaced. Wait until the page is at rest.');
   return point ?? explainMiss(element, surfaces);
+}
+
+function shiftDown(element: Element, share: number): void {
+  const scrolls = (at: Element): boolean =>
+    at !== document.body && at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY);
+  const scroller = lineage(element).slice(1).find(scrolls) ?? document.scrollingElement;
+  scroller?.scrollBy({ top: -share * scroller.clientHeight, behavior: 'instant' });
 }
 
 function hits(element: Element, { x, y }: Point, accepts: typeof receives): boolean {

@@ -69,7 +69,9 @@ export async function write(request: Write): Promise<object> {
   if ((editor || chooses) && text === undefined) refuse(field, 'would show a secret on the page.', true);
   requireShown(editor ?? field);
   requireEnabled(field);
-  if (field.matches(chooses ? '[aria-readonly=true]' : READ_ONLY)) refuse(field, 'is read-only.');
+  // Pages keep autofill away with a field that is read-only until it has the focus.
+  const unlocks = /readonly/i.test(field.getAttribute('onfocus') ?? '') && field !== focused();
+  if (!unlocks && field.matches(chooses ? '[aria-readonly=true]' : READ_ONLY)) refuse(field, 'is read-only.');
   if (text !== undefined && field instanceof HTMLInputElement) requireFormat(field, text);
   if (text !== undefined && field instanceof HTMLSelectElement) optionsFor(field, text);
   if (!chooses) await reach(editor ?? field, receivesText);

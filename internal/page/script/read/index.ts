@@ -14,5 +14,5 @@ export { isEditor, roleOf } from './roles.ts';
 export { isDisabled } from './states.ts';
 export { fold, tidy } from './strings.ts';
 export { fieldValue, textOf } from './text.ts';
-export { allElements, closest, isFrame, parentOf } from './tree.ts';
+export { allElements, closest, isFrame, pageElement, parentOf } from './tree.ts';
 export { isVisible } from './visibility.ts';

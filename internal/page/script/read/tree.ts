@@ -29,8 +29,10 @@ export const isOpaque = (element: Element): boolean => OPAQUE_TAGS.has(element.l
 
 export const rootOf = (element: Element): Root => element.getRootNode() as Root;
 
-/** The element that holds the whole page. */
-export const pageElement = (): Element => document.documentElement;
+let blank: Element | undefined;
+
+/** The element that holds the whole page. A document has none until its first bytes are parsed. */
+export const pageElement = (): Element => document.documentElement ?? (blank ??= document.createElement('html'));
 
 export function childrenOf(element: Element): Node[] {
   const children = isTag(element, 'slot') ? element.assignedNodes() : [];
