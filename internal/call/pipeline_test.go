@@ -88,7 +88,9 @@ func TestCallsRunOneAtATimeInTheOrderThatTheyCame(t *testing.T) {
 		if err := <-left; !fault.Is(err, fault.Cancelled) {
 			t.Errorf("the caller that left got %v", err)
 		}
-		<-last
+		if err := <-last; err != nil {
+			t.Error(err)
+		}
 		if !slices.Equal(order, []string{"a", "b", "c"}) || time.Since(began) != 3*time.Second || len(p.turns.lines) != 0 {
 			t.Errorf("ran %v in %v, leaving %v", order, time.Since(began), p.turns.lines)
 		}

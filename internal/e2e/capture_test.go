@@ -192,7 +192,7 @@ func TestCapture(t *testing.T) {
 // tailOf follows a live tail. Its function returns the stream up to the first line that has the text.
 func tailOf(t *testing.T, server *apptest.Server, workspace, kind string) func(text string) string {
 	admin := http.Client{Transport: apptest.Credential{Token: server.Token}, Timeout: 2 * apptest.Patience}
-	response, err := admin.Get(server.URL + "/admin/workspaces/" + workspace + "/tail?kind=" + kind) //nolint:bodyclose // in Cleanup
+	response, err := admin.Get(server.URL + "/admin/workspaces/" + workspace + "/tail?kind=" + kind)
 	if err != nil {
 		t.Fatal(err)
 	}

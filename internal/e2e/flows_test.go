@@ -369,7 +369,7 @@ func TestRunCommand(t *testing.T) {
 		for want, arguments := range map[string][]string{
 			broken + `:3: Step 2: "clik"`: {example, broken},
 			"absent.yaml":                 {example, "absent.yaml"},
-			"no flow has this parameter":  {example, "--param", "nmae=x"},
+			"no flow has this parameter":  {example, "--param", "namex=x"},
 			"name=value":                  {example, "--param", "name"},
 			"would overwrite":             {"--junit", failing, example},
 		} {

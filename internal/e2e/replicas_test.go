@@ -104,7 +104,7 @@ func balanced(t *testing.T, replicas ...*apptest.Server) *apptest.Server {
 // listenTo opens a stream, and returns a function that reads it up to a text.
 func listenTo(t *testing.T, server *apptest.Server, path string) (until func(text string)) {
 	t.Helper()
-	response, err := (&http.Client{Transport: apptest.Credential{Token: server.Token}, Timeout: 2 * apptest.Patience}).Get(server.URL + path) //nolint:bodyclose // at the clean-up
+	response, err := (&http.Client{Transport: apptest.Credential{Token: server.Token}, Timeout: 2 * apptest.Patience}).Get(server.URL + path)
 	if err != nil || response.StatusCode != http.StatusOK {
 		t.Fatalf("%s gave %v, %v", path, response, err)
 	}
@@ -159,7 +159,7 @@ func TestReplicas(t *testing.T) {
 			if result := replica.MCP(t, "w").Must("read_kept_file", args{"name": "page.html"}); !strings.Contains(result.Raw, "You typed •••") {
 				t.Errorf("the file reads %s", result)
 			}
-			if result := client.Call("navigate", args{"adress": 1}); result.Status != http.StatusBadRequest || !strings.Contains(result.Raw, "adress") {
+			if result := client.Call("navigate", args{"location": 1}); result.Status != http.StatusBadRequest || !strings.Contains(result.Raw, "location") {
 				t.Errorf("a bad call gave %s", result)
 			}
 		}

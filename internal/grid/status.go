@@ -128,8 +128,8 @@ func (s status) room(wanted order) (offered, free int) {
 
 // defaultKind is Chrome, unless the Grid has only Firefox.
 func (s status) defaultKind() string {
-	chrome, _ := s.room(order{Spec: backend.Spec{Browser: backend.Chrome}})
-	firefox, _ := s.room(order{Spec: backend.Spec{Browser: backend.Firefox}})
+	chrome, _ := s.room(order{Browser: backend.Chrome})
+	firefox, _ := s.room(order{Browser: backend.Firefox})
 	if chrome == 0 && firefox > 0 {
 		return backend.Firefox
 	}

@@ -142,7 +142,7 @@ func exportWith(t *testing.T, variables map[string]string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer exporter.Shutdown(t.Context())
+	defer func() { _ = exporter.Shutdown(t.Context()) }()
 	return exporter.ExportSpans(t.Context(), sample())
 }
 
@@ -213,7 +213,7 @@ func TestTheOfficialGRPCServerTakesABatch(t *testing.T) {
 	}
 	server, collector := grpc.NewServer(), &grpcCollector{taken: make(chan string, 1)}
 	collect.RegisterTraceServiceServer(server, collector)
-	go server.Serve(listener)
+	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 
 	variables := map[string]string{
