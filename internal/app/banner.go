@@ -13,6 +13,9 @@ import (
 // printBanner says how to connect. The token itself goes only to a terminal, never into a log.
 func printBanner(settings *config.Config, address, token string) {
 	signIn, tokenInShell := address+"/", "$BROWSERFLOW_AUTH_TOKEN"
+	if token != os.Getenv("BROWSERFLOW_AUTH_TOKEN") {
+		tokenInShell = "'the auth.token that you set'"
+	}
 	if !settings.IsSet("auth.token") {
 		tokenInShell = "$(cat '" + strings.ReplaceAll(settings.TokenFile(), "'", `'\''`) + "')"
 	}

@@ -4,11 +4,13 @@ package call
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/caps"
@@ -90,6 +92,9 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 	if problems != nil {
 		return nil, args.Refusal(problems)
 	}
+	if call.Capability.Upload && uploadSize(checked) > args.MaxUploadBytes {
+		return nil, args.TooLarge(call.Capability)
+	}
 
 	ctx, leave, err := p.queue(ctx, call, checked)
 	if err != nil {
@@ -112,6 +117,14 @@ func (p *Pipeline) attempt(ctx context.Context, call *caps.Call, given map[strin
 		p.options.Record(call, checked)
 	}
 	return shape(call, checked, result, p.options.Masker(call.Workspace))
+}
+
+// uploadSize is the size of the file that a call carries. The limit on its request is looser, to leave room for base64.
+func uploadSize(checked map[string]any) int {
+	text, _ := checked["text"].(string)
+	content, _ := checked["content"].(string)
+	digits := len(content) - strings.Count(content, "=") - strings.Count(content, "\r") - strings.Count(content, "\n")
+	return len(text) + base64.RawStdEncoding.DecodedLen(digits)
 }
 
 func checkWorkspace(call *caps.Call) error {

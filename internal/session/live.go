@@ -168,6 +168,8 @@ func (l *live) reconnect(ctx context.Context) (*link, error) {
 func memoryOf(record workspace.Record) page.Memory {
 	var memory page.Memory
 	_ = json.Unmarshal(record.Memory, &memory) // A workspace's first browser has none.
+	// A process that died while it typed a secret has stored only the secret's name.
+	memory.Secret = memory.Secret || len(record.Secrets) > 0
 	return memory
 }
 

@@ -104,8 +104,8 @@ func (m *Manager) Start() {
 	m.adopting.Go(func() {
 		records, err := m.opts.Store.List(m.life)
 		for _, record := range records {
-			if err == nil && running(m.own(record)) {
-				err = m.inTurn(m.life, record.Name, (*seat).load)
+			if running(m.own(record)) && m.life.Err() == nil {
+				err = cmp.Or(m.Adopt(m.life, record.Name), err)
 			}
 		}
 		if err != nil && m.life.Err() == nil {

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/secret"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
@@ -20,7 +22,15 @@ func (n notedSecrets) Reveal(caller caps.Caller, ref api.SecretRef, origin strin
 	revealed, err := n.Secrets.Reveal(caller, ref, origin)
 	if used := n.Used(); !slices.Equal(used, n.seat.snapshot().Secrets) {
 		n.seat.change(atOnce, func(record *workspace.Record) { record.Secrets = used })
-		n.seat.saveOrRetry()
 	}
-	return revealed, err
+	if err != nil || !n.seat.sessionsOutliveUs() {
+		n.seat.saveOrRetry()
+		return revealed, err
+	}
+	ctx, cancel := context.WithTimeout(n.seat.life, saveTimeout)
+	defer cancel()
+	if err := n.seat.save(ctx); err != nil {
+		return secret.Revealed{}, withNote(fault.From(err).Retry(false), "The secret was not typed, since its name must be stored first.")
+	}
+	return revealed, nil
 }

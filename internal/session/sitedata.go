@@ -44,7 +44,7 @@ func (s *seat) saveSiteData(ctx context.Context, k *link) (caps.Reported, error)
 	sites := sitedata.Sites(snapshot.Data)
 	s.change(atOnce, func(record *workspace.Record) {
 		editSession(record, func(session *workspace.Session) {
-			session.Sites = slices.Compact(slices.Sorted(slices.Values(slices.Concat(session.Sites, sites))))
+			session.Sites = slices.Compact(slices.Sorted(slices.Values(slices.Concat(session.Sites, snapshot.Replaced))))
 		})
 	})
 	_ = s.save(ctx) // The login is stored, and save tries again.
