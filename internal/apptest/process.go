@@ -33,7 +33,9 @@ func Main(m *testing.M) {
 		testbed.Main(m, idleConnections...)
 		return
 	}
+	stopReporting := reportVitals()
 	status := app.Main(os.Args[1:])
+	stopReporting()
 	if err := goleak.Find(append(idleConnections,
 		goleak.IgnoreAnyFunction("github.com/browserflow/browserflow/internal/mcpserver.(*stdioConnection).readLines"),
 	)...); err != nil {

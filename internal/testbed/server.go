@@ -50,6 +50,9 @@ func (s *Server) Start(t testing.TB) {
 	}
 }
 
+// PID is the id of the server's process.
+func (s *Server) PID() int { return s.process.Pid() }
+
 // Stop kills the server and all that it started, as a crash would.
 func (s *Server) Stop() { _ = s.process.Stop() }
 

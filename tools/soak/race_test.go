@@ -1,0 +1,6 @@
+//go:build race
+
+package soak
+
+// raceFactor allows for the race detector's own memory.
+const raceFactor = 8
