@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -43,7 +44,8 @@ func (s *Server) RESTAs(t testing.TB, credential Credential) *Client {
 func (s *Server) Send(credential Credential, capability *caps.Capability, route caps.Route, args Args) (Result, error) {
 	template := strings.Replace(route.Path, "{key}", credential.Workspace, 1)
 	if uri, ok := args["uri"].(string); ok && capability == caps.KeepFile {
-		template = strings.Replace(template, "{folder}/{name}", strings.TrimPrefix(uri, "workspace://files/"), 1)
+		file := url.URL{Path: strings.TrimPrefix(uri, "workspace://files/")}
+		template = strings.Replace(template, "{folder}/{name}", file.EscapedPath(), 1)
 		_, args = expand("{uri}", args)
 	}
 	path, rest := expand(template, args)
