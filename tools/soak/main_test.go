@@ -14,6 +14,9 @@ type args = apptest.Args
 
 var seed = flag.Uint64("seed", 1, "chooses the faults, their moments and the calls")
 
+// noAnswer stands for the code of a call whose connection broke.
+const noAnswer = "no answer"
+
 func TestMain(m *testing.M) { apptest.Main(m) }
 
 // eventually reports whether a condition comes to hold.
