@@ -100,7 +100,8 @@ func TestPageThatReplacesBuiltInsOrRewritesItself(t *testing.T) {
 		p.html(`<button onclick="load().then(() => document.open().write(next) ?? document.close())">First</button><script>
 			load = () => fetch('/reply?ms=100');
 			next = '<button onclick="load().then(() => textContent = 42)">Second</button>';
-			URL = Request = Symbol = Node = Error = CustomEvent = Promise = setTimeout = Array.prototype.includes = Object.keys = undefined</script>`)
+			URL = Request = Symbol = Node = Error = CustomEvent = Promise = setTimeout = Array.prototype.includes = Object.keys = undefined;
+			Object.prototype.toJSON = () => 'replaced'</script>`)
 		p.mentions(p.click("button").Changed, "Second")
 		p.mentions(p.click("button").Changed, "42")
 		p.holds("{list: [document.body]}", `{"list":["<body>"]}`)

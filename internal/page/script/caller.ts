@@ -43,7 +43,10 @@ function stringify(root: unknown): string {
     if (tag === 'Window') return write('[window]', path);
     if (isError(value) || tag === 'RegExp') return write(`${value as Error}`, path);
     if (tag !== 'Object' && 'nodeName' in value) return write(nameNode(value as Element), path);
-    if (tag !== 'Array' && 'toJSON' in value && typeof value.toJSON === 'function') return write(value.toJSON(), path);
+    // One that every object inherits is an old library's, as an array's is.
+    const { toJSON } = value as { toJSON?: unknown };
+    const isOwn = tag !== 'Array' && toJSON !== ({} as { toJSON?: unknown }).toJSON;
+    if (isOwn && typeof toJSON === 'function') return write(toJSON.call(value), path);
     const isList = /(Array|List|Collection|Set|Arguments|Iterator)$/.test(tag);
     let separator = '';
     const member = (key: unknown, item: unknown): void => {

@@ -1,6 +1,7 @@
 // Waits for what an action started in this document, and says what changed.
 import { IDLE } from '../channel.ts';
 import { outlineStart, takeChanges, watchChanges } from '../read/index.ts';
+import { arrivingScripts, watchScripts } from './arrivals.ts';
 import { dropGuard } from './guard.ts';
 import { animates, scrolledSince } from './reach.ts';
 import { validityComplaint, watchValidity } from './validity.ts';
@@ -53,6 +54,7 @@ export function begin(start: Start | undefined): void {
   mutated = scripted = false;
   dropGuard();
   watchValidity();
+  watchScripts();
   askWatch('begin');
   for (const type of ['click', 'submit']) window.addEventListener(type, noteOpening, true);
   observer ??= new MutationObserver(() => ((mutated = true), observer?.disconnect()));
@@ -138,6 +140,7 @@ async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'l
   const left = (): number => deadline - performance.now();
   const awaited = new Set<Animation>();
   let drawnAt: number | undefined;
+  let awaitsScripts = began !== undefined;
   for (;;) {
     await nextTask();
     if (takeLeaving()) return 'leaving';
@@ -148,6 +151,12 @@ async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'l
       drawnAt = performance.now();
       await nextFrame();
     } else {
+      const scripts = awaitsScripts && arrivingScripts();
+      if (scripts) {
+        // Go knows by then whether one is really on its way.
+        awaitsScripts = await inTime(Math.min(left(), budgetMs / 4), scripts);
+        continue;
+      }
       const animations = revealing().filter((animation) => !awaited.has(animation));
       if (!animations.length || left() <= 0) return 'quiet';
       for (const animation of animations) awaited.add(animation);
