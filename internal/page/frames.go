@@ -38,6 +38,8 @@ type frame struct {
 	silent bool
 	// rested means that the document has been seen at rest, so loading it again will not hang.
 	rested bool
+	// restedURL is where the tab was last seen at rest.
+	restedURL string
 }
 
 // navigation is a frame's latest.

@@ -295,7 +295,7 @@ func (s *settling) conclude(ctx context.Context) error {
 		s.warn("Still under way: " + s.excerpt(s.pending, listedLength) + ". To wait for its result, use assert.")
 	}
 	s.update(func() {
-		s.top.rested = true
+		s.top.rested, s.top.restedURL = true, s.top.url
 		// A new document makes every ref stale, even at the same address.
 		if s.top.document != s.begun[s.top].document {
 			s.restate()

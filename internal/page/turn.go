@@ -120,7 +120,7 @@ func (t *turn) bringToFront(ctx context.Context) error {
 // to do so, because a page that was only busy keeps its state that way.
 func (t *turn) revive(ctx context.Context, need needs) error {
 	_, err := t.answer[struct{}](ctx, t.post(ctx, t.top.id, "ping", nil), probePatience)
-	if !errors.Is(err, errSilent) {
+	if !errors.Is(err, errSilent) && (!errors.Is(err, errGone) || !t.refusesScripts(ctx)) {
 		t.update(func() { t.top.silent = false })
 		if errors.Is(err, errGone) {
 			return nil
@@ -139,6 +139,18 @@ func (t *turn) revive(ctx context.Context, need needs) error {
 	t.acted, t.finished = false, false
 	clear(t.begun)
 	return err
+}
+
+// refusesScripts tells a tab that Firefox has lost the process of from one that is between two documents.
+func (t *turn) refusesScripts(ctx context.Context) bool {
+	before := t.progressOf(t.top)
+	for pace := paceFor(framePatience); !pace.expired(); {
+		_, err := t.answer[struct{}](ctx, t.post(ctx, t.top.id, "ping", nil), framePatience)
+		if bidi.Code(err) == "" || t.rest(ctx, pace) != nil {
+			return false
+		}
+	}
+	return t.progressOf(t.top) == before && t.locked(func() bool { return !t.top.navigating })
 }
 
 // explain turns the errors that any command can end in into what the caller should hear.
@@ -160,6 +172,10 @@ func (t *turn) explain(ctx context.Context, err error) error {
 		return cmp.Or(t.leaveClosedTab(ctx), t.closedItself())
 	case errors.Is(err, errSilent):
 		t.update(func() { t.top.silent = true })
+	case errors.Is(err, errGone) && t.refusesScripts(ctx):
+		// Firefox has said that the tab is blank.
+		t.update(func() { t.top.silent, t.top.rested, t.top.url = true, true, t.top.restedURL })
+		return fault.New(fault.PageCrashed, "The page has crashed. The next call replaces its tab, and loads it again.").Because(err)
 	case errors.Is(err, bidi.ErrTooLarge):
 		return fault.New(fault.TooLarge, "The page's answer is too large. Ask for a smaller part of it.").Because(err)
 	}
