@@ -35,10 +35,14 @@ type lease struct {
 	gone       chan struct{}
 
 	// Guarded by Replica.mu.
+	granted bool // by Redis, which comes before held
 	users   int
 	expires time.Time
 	closing bool
 }
+
+// lost reports whether a held lease may run no more calls.
+func (l *lease) lost() bool { return !l.term.valid() || l.life.Err() != nil }
 
 // enter finds out who holds a workspace, and takes it if nobody does. If the lease is held
 // here, it is kept until exit.
@@ -100,6 +104,9 @@ func (r *Replica) claim(l *lease) error {
 		l.holder = holder
 		return err
 	}
+	r.mu.Lock()
+	l.granted = true
+	r.mu.Unlock()
 	// A damaged record must not keep away the calls that report it or delete it.
 	if err := r.parts.Workspaces.Adopt(l.term.life, l.workspace); err != nil && !fault.Is(err, fault.StorageFailed) {
 		r.lookAround.send()
@@ -148,7 +155,7 @@ func (r *Replica) holds(workspace string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	l := r.leases[workspace]
-	return l != nil && l.term.valid()
+	return l != nil && l.granted && l.term.valid()
 }
 
 func (r *Replica) forget(l *lease) {

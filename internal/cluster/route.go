@@ -89,6 +89,10 @@ func (r *Replica) route(ctx context.Context, call *caps.Call, given map[string]a
 
 // run runs a call here, for as long as the lease lasts.
 func (r *Replica) run(caller context.Context, l *lease, call *caps.Call, given map[string]any) (jsontext.Value, error) {
+	// A forwarded call's arguments may have been long in coming, and no fence guards flows and files.
+	if l.lost() {
+		return nil, errNotRun
+	}
 	ctx, cancel := context.WithCancel(context.WithValue(caller, underLease{}, true))
 	defer cancel()
 	limit := l.life
@@ -99,7 +103,7 @@ func (r *Replica) run(caller context.Context, l *lease, call *caps.Call, given m
 
 	started := false
 	result, err := r.parts.Pipeline.Invoke(pipeline.OnStart(ctx, func() { started = true }), call, given)
-	switch lost := !l.term.valid() || l.life.Err() != nil; {
+	switch lost := l.lost(); {
 	case err != nil && lost && !started:
 		return nil, errNotRun
 	case err != nil && lost, started && call.Capability.Turn && !r.stored(l):
