@@ -36,6 +36,7 @@ func newOrderDesk(t testing.TB) *orderDesk {
 	desk, site := &orderDesk{}, http.NewServeMux()
 	site.HandleFunc("GET /{page}", func(w http.ResponseWriter, r *http.Request) {
 		desk.visits.Add(1)
+		w.Header().Set("Cache-Control", "no-store") // or a visit may never reach the desk
 		http.ServeFile(w, r, "testdata/flows/"+r.PathValue("page")+".html")
 	})
 	site.HandleFunc("POST /session", func(w http.ResponseWriter, r *http.Request) {
