@@ -39,3 +39,9 @@ func newOracle(t testing.TB) *oracle {
 }
 
 func (o *oracle) desk(workspace string) string { return o.url + "/desk/" + workspace }
+
+func (o *oracle) count(id string) int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.effects[id]
+}
