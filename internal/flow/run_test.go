@@ -61,7 +61,7 @@ func TestAReportSumsItsSteps(t *testing.T) {
 		{"n":2,"tool":"interact","ok":false,"ms":0,"error":"It failed.","code":"not_found"},
 		{"n":3,"tool":"interact","ok":true,"ms":0,"warning":"The page was still busy."},
 		{"n":4,"tool":"screenshot","ok":true,"ms":0,"result":{"file":{"uri":"f"}}}],
-		"url":"b","title":"A","changed":"e1 button",
+		"url":"b","changed":"e1 button",
 		"page":{"errors":3,"failed_requests":5,"earlier":{"errors":7,"failed_requests":0},"see":"y"},"downloads":["d"]}`)
 }
 

@@ -184,12 +184,14 @@ func (s *substitution) fail(format string, values ...any) {
 
 // surroundings is what the literal text before a reference has opened.
 type surroundings struct {
+	slashes int  // in a URL, after its scheme's two
 	query   bool // a URL's query
 	assigns bool // the value of one of its parameters
 	quote   rune
 }
 
 func (s *surroundings) read(literal string) {
+	s.slashes += strings.Count(literal, "/") - 2*strings.Count(literal, "://")
 	for _, char := range literal {
 		switch {
 		case char == '?':
@@ -204,13 +206,18 @@ func (s *surroundings) read(literal string) {
 	}
 }
 
-// quote keeps a value text where it lands in a URL's query, or between a selector's quotes.
+// quote keeps a value text where it lands in a URL's path or query, or between a selector's quotes.
 func (s *substitution) quote(path string, around surroundings, value string) string {
 	switch {
 	case strings.HasPrefix(path, "args."):
 		return value
 	case path == "url" && s.capability.Opens && around.assigns:
 		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	case path == "url" && s.capability.Opens && around.slashes > 0 && !around.query:
+		if value == "." || value == ".." {
+			s.fail("A value for %s is only dots, which would lead to another path. Give another.", path)
+		}
+		return url.PathEscape(value)
 	case strings.HasSuffix(path, ".css") && around.quote != 0:
 		return strings.NewReplacer(`\`, `\\`, `"`, `\"`, `'`, `\'`, "\n", `\a `, "\r", `\d `, "\f", `\c `).Replace(value)
 	case strings.HasSuffix(path, ".xpath") && around.quote != 0 && strings.ContainsRune(value, around.quote):

@@ -27,6 +27,8 @@ func TestSubstitution(t *testing.T) {
 		{"dialog", object{"text": "${again} $${n} ${ n } ${list.1} ${list}"}, `"text":"${n} ${n} 3 y [\"x\",\"y\"]"`},
 		{"resize", object{"width": "${n}"}, `"width":3`},
 		{"navigate", object{"url": "${base}/find?q=${q}&n=${n}"}, `"https://shop.test/find?q=a%26b%20%22c%22&n=3"`},
+		{"navigate", object{"url": "${base}/copy/${base}"}, `"https://shop.test/copy/https:%2F%2Fshop.test"`},
+		{"navigate", object{"url": "http://${q}/${q}"}, `"http://a&b \"c\"/a&b%20%22c%22"`},
 		{"extract", object{"selector": object{"css": `a[title="${q}"]:nth-child(${n})`}}, `a[title=\"a&b \\\"c\\\"\"]:nth-child(3)`},
 		{"extract", object{"selector": object{"xpath": `//a[.='${q}']`}}, `//a[.='a&b \"c\"']`},
 		{"extract", object{"selector": object{"xpath": `//a[.="${q}"]`}}, "XPath cannot escape"},
