@@ -35,6 +35,11 @@ func newLocal(settings *config.Config, serving bool) *local.Backend {
 		MaxSessions:     settings.Local.MaxSessions,
 		StockNavigation: settings.Session.StockNavigation,
 	}
+	for _, entry := range settings.Secrets.Entries {
+		for _, key := range entry.Keys {
+			options.PrivateEnv = append(options.PrivateEnv, key.Env)
+		}
+	}
 	if serving || settings.IsSet("local.idle_timeout") {
 		options.IdleTimeout = settings.Local.IdleTimeout
 	}

@@ -25,7 +25,9 @@ import (
 type browser struct {
 	info    backend.Info
 	program program
-	process *child.Process
+	// privateEnv names the variables that its processes must not inherit.
+	privateEnv []string
+	process    *child.Process
 	// lifeline closes when the browser dies, which a driver would outlive.
 	// It is also the one connection that Firefox allows.
 	lifeline *bidi.Conn
@@ -46,10 +48,11 @@ func (b *Backend) newBrowser(program program) (*browser, error) {
 		return nil, err
 	}
 	made := &browser{
-		info:    backend.Info{ID: rand.Text(), Kind: program.kind, Node: "local", IdleTimeout: b.opts.IdleTimeout},
-		program: program,
-		process: process,
-		ended:   make(chan struct{}),
+		info:       backend.Info{ID: rand.Text(), Kind: program.kind, Node: "local", IdleTimeout: b.opts.IdleTimeout},
+		program:    program,
+		privateEnv: b.opts.PrivateEnv,
+		process:    process,
+		ended:      make(chan struct{}),
 	}
 	if err := errors.Join(os.Mkdir(made.profile(), 0o700), os.MkdirAll(made.downloadFolder(0), 0o700)); err != nil {
 		made.discard()
@@ -66,7 +69,10 @@ func (b *browser) downloadFolder(n int) string { return filepath.Join(b.download
 // command keeps a program's temporary files in the browser's folder, and our settings, tokens among them, from it.
 func (b *browser) command(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "BROWSERFLOW_") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.HasPrefix(name, "BROWSERFLOW_") || strings.HasPrefix(name, "OTEL_") || slices.Contains(b.privateEnv, name)
+	})
 	for _, name := range []string{"TMPDIR", "TMP", "TEMP", "MAC_CHROMIUM_TMPDIR", "BREAKPAD_DUMP_LOCATION"} {
 		cmd.Env = append(cmd.Env, name+"="+b.process.Dir)
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	DriverIndex string
 	// CacheDir holds fetched drivers and Firefox's start-up cache. Empty means the user's cache folder.
 	CacheDir string
+	// PrivateEnv names the environment variables that hold secrets, which no browser inherits.
+	PrivateEnv []string
 	// MaxSessions bounds the open sessions. Zero means 16.
 	MaxSessions int
 	// IdleTimeout is reported for each session, for the monitor to act on. Zero means none.
