@@ -146,11 +146,20 @@ func (a *agent) settleAccounts() {
 	for _, kept := range []struct {
 		names  []string
 		stored apptest.Result
-	}{{a.flows, a.call("list_flows", nil)}, {a.files, a.call("list_files", nil)}, {a.logins, a.call("read_site", args{"site": "127.0.0.1"})}} {
+	}{{a.flows, a.read("list_flows", nil)}, {a.files, a.read("list_files", nil)}, {a.logins, a.read("read_site", args{"site": "127.0.0.1"})}} {
 		for _, name := range kept.names {
 			if !strings.Contains(kept.stored.Raw, name+`"`) && !strings.Contains(kept.stored.Raw, name+".html") {
 				a.t.Errorf("%s was acknowledged, and is lost: %.500s", name, kept.stored)
 			}
 		}
 	}
+}
+
+// read asks until it has an answer, since the replica that it reaches may be the last to recover.
+func (a *agent) read(resource string, given args) (result apptest.Result) {
+	eventually(longestCall, func() bool {
+		result = a.call(resource, given)
+		return result.Code == "" || result.Code == "not_found"
+	})
+	return result
 }

@@ -70,7 +70,8 @@ func (r *rig) faults() map[string]func() {
 		"freeze a replica": func() {
 			pid := r.anyReplica().PID()
 			_ = syscall.Kill(pid, syscall.SIGSTOP)
-			r.pause(10 * time.Second)
+			time.Sleep(7 * time.Second) // past the end of its lease
+			r.pause(3 * time.Second)
 			_ = syscall.Kill(pid, syscall.SIGCONT)
 		},
 	}
