@@ -29,15 +29,6 @@ func (g *Guard) Sees(caller caps.Caller, record workspace.Record) bool {
 	return caller.Admin || record.Owner != "" && record.Owner == caller.Subject || holdsOne(caller, record.TeamRoles)
 }
 
-// SeesName is Sees for a workspace known only by name. It is false if the record cannot be read.
-func (g *Guard) SeesName(ctx context.Context, caller caps.Caller, name string) bool {
-	if caller.Admin {
-		return true
-	}
-	record, err := g.ownership(ctx, name)
-	return err == nil && g.Sees(caller, record)
-}
-
 func (g *Guard) checkOwnership(ctx context.Context, call *caps.Call, args map[string]any) error {
 	caller, capability := call.Caller, call.Capability
 	claims := args != nil && stores(capability, args)

@@ -95,9 +95,6 @@ func (c *Conn) Configure(opts Options) { c.opts.Store(&opts) }
 // Done is closed once the connection has ended, for whatever reason.
 func (c *Conn) Done() <-chan struct{} { return c.done }
 
-// FramesRead counts the replies and events read so far.
-func (c *Conn) FramesRead() uint64 { return c.framesRead.Load() }
-
 // Subscribe asks for the named events from every tab. A clean Close undoes it.
 func (c *Conn) Subscribe(ctx context.Context, events ...string) error {
 	reply, err := c.Call[struct {
