@@ -45,6 +45,9 @@ func (s *Server) Send(credential Credential, capability *caps.Capability, route 
 	template := strings.Replace(route.Path, "{key}", credential.Workspace, 1)
 	if uri, ok := args["uri"].(string); ok && capability == caps.KeepFile {
 		file := url.URL{Path: strings.TrimPrefix(uri, "workspace://files/")}
+		if unescaped, err := url.PathUnescape(file.Path); err == nil {
+			file.Path = unescaped
+		}
 		template = strings.Replace(template, "{folder}/{name}", file.EscapedPath(), 1)
 		_, args = expand("{uri}", args)
 	}
