@@ -166,3 +166,18 @@ func protocolError(err error) error {
 	}
 	return refusal
 }
+
+// refuseByName gives our own error for a known resource whose query the SDK's
+// templates do not match, which it would call no resource at all.
+func (s *Server) refuseByName(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if read, ok := request.(*mcp.ReadResourceRequest); ok && read.Params != nil {
+			if capability, _, err := resolve(read.Params.URI); err == nil && capability.Template == capability.URI && strings.Contains(read.Params.URI, "?") {
+				if _, err := s.Resource()(ctx, read); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return next(ctx, method, request)
+	}
+}

@@ -78,7 +78,7 @@ func New(options Options) *Server {
 	mcpgen.Register(s.mcp, s)
 	s.addApp()
 	s.addPrompts()
-	s.mcp.AddReceivingMiddleware(s.filterLists)
+	s.mcp.AddReceivingMiddleware(s.filterLists, s.refuseByName)
 	return s
 }
 
