@@ -130,7 +130,7 @@ func (t tab) exchange(ctx context.Context, given api.OriginStorage) (held api.Or
 func (t tab) leave(ctx context.Context) error {
 	ctx, stop := context.WithTimeout(ctx, originWait)
 	defer stop()
-	blank, arrived := context.WithCancel(context.Background())
+	left, arrived := context.WithCancel(context.Background())
 	defer arrived()
 	defer t.conn.Listen("site data", []string{"browsingContext.load"}, func(event bidi.Event) {
 		if page, _ := event.Decode[map[string]any](); page["context"] == t.id && page["url"] == blank {
@@ -139,7 +139,7 @@ func (t tab) leave(ctx context.Context) error {
 	}).Stop()
 	_, _ = t.run(ctx, leaveScript) // The document may go before it answers.
 	select {
-	case <-blank.Done():
+	case <-left.Done():
 		return nil
 	case <-t.conn.Done():
 		return bidi.ErrClosed
