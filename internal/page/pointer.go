@@ -22,7 +22,7 @@ const (
 func (v verdict) hit() bool { return v != missed && v != slipped }
 
 // mostSlips is how often a press whose target moves away before the release is tried again.
-const mostSlips = 2
+const mostSlips = 5
 
 type point struct {
 	X float64 `json:"x"`
