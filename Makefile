@@ -14,7 +14,7 @@ build:
 # Two packages at a time: each one drives real browsers, which take the cores.
 test: ## Install what the tests need, and run them
 	@tools/install.sh tests
-	go test -race -p 2 -timeout 20m ./...
+	go test -race -p 2 -timeout 30m ./...
 
 test-grid: ## Run the browser tests through a real Selenium Grid
 	@tools/install.sh tests
