@@ -15,6 +15,7 @@ for platform in "${platforms[@]}"; do
   echo "Building $name" >&2
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "dist/$name/" .
   cp LICENSE CHANGELOG.md "dist/$name"
+  GOOS=$os GOARCH=$arch tools/notices.sh >"dist/$name/THIRD_PARTY_NOTICES.txt"
   if [ "$os" = windows ]; then
     (cd dist && zip -qrX "$name.zip" "$name")
   else
