@@ -67,11 +67,16 @@ func (e *Exporter) post(ctx context.Context, body []byte) (again bool, asked tim
 	}
 	defer response.Body.Close()
 	// The trailer comes after the body. An answer that breaks off has none, and so fails below.
-	_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, maxAnswerBytes))
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	asked = retryAfter(response.Header.Get("Retry-After"))
 	if again, err = httpVerdict(response); err == nil && e.grpc {
-		again, err = grpcVerdict(response)
+		again, asked, err = grpcVerdict(response)
 	}
-	return again, retryAfter(response.Header.Get("Retry-After")), err
+	if err != nil {
+		return again, asked, err
+	}
+	// A batch that was taken in part must not be sent again.
+	return false, 0, readSuccess(response.Header, answer).verdict()
 }
 
 func retryAfter(header string) time.Duration {

@@ -33,6 +33,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+	"google.golang.org/protobuf/types/known/durationpb"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -227,6 +229,54 @@ func TestTheOfficialGRPCServerTakesABatch(t *testing.T) {
 		variables["EXPORTER_OTLP_COMPRESSION"] = compression
 		if err := exportWith(t, variables); err != nil || <-collector.taken != "navigate" {
 			t.Errorf("with %s: %v", compression, err)
+		}
+	}
+}
+
+// thriftyCollector asks for a pause at first, and then takes only part of a batch.
+type thriftyCollector struct {
+	collect.UnimplementedTraceServiceServer
+	requests atomic.Int32
+}
+
+var tookPart = &collect.ExportTraceServiceResponse{PartialSuccess: &collect.ExportTracePartialSuccess{RejectedSpans: 300, ErrorMessage: "too old"}}
+
+func (c *thriftyCollector) Export(context.Context, *collect.ExportTraceServiceRequest) (*collect.ExportTraceServiceResponse, error) {
+	if c.requests.Add(1) > 1 {
+		return tookPart, nil
+	}
+	// A RetryInfo has one field, the delay.
+	delay, _ := proto.Marshal(durationpb.New(time.Millisecond))
+	throttled := status.New(grpccodes.ResourceExhausted, "busy").Proto()
+	throttled.Details = []*anypb.Any{{TypeUrl: "type.googleapis.com/google.rpc.RetryInfo", Value: message{{number: 1, value: delay}}.protobuf()}}
+	return nil, status.ErrorProto(throttled)
+}
+
+func TestSpansThatAreRejectedAreReportedAndNotSentAgain(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, collector := grpc.NewServer(), &thriftyCollector{}
+	collect.RegisterTraceServiceServer(server, collector)
+	go func() { _ = server.Serve(listener) }()
+	defer server.Stop()
+	overHTTP := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		collector.requests.Add(1)
+		answer, _ := proto.Marshal(tookPart)
+		if r.Header.Get("Content-Type") == "application/json" {
+			answer, _ = protojson.Marshal(tookPart)
+		}
+		w.Header().Set("Content-Type", r.Header.Get("Content-Type"))
+		_, _ = w.Write(answer)
+	}))
+	defer overHTTP.Close()
+
+	overGRPC := "http://" + listener.Addr().String()
+	for n, way := range [][3]string{{overGRPC, "grpc"}, {overGRPC, "grpc", "gzip"}, {overHTTP.URL, "http/protobuf"}, {overHTTP.URL, "http/json"}} {
+		err := exportWith(t, map[string]string{"EXPORTER_OTLP_ENDPOINT": way[0], "EXPORTER_OTLP_PROTOCOL": way[1], "EXPORTER_OTLP_COMPRESSION": way[2]})
+		if err == nil || !strings.HasSuffix(err.Error(), "rejected 300 of a batch's spans: too old") || int(collector.requests.Load()) != n+2 {
+			t.Errorf("%q gave %v after %d requests", way, err, collector.requests.Load())
 		}
 	}
 }

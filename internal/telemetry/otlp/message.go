@@ -13,6 +13,9 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 )
 
+// The kinds of value on protobuf's wire.
+const varint, fixed64, delimited = 0, 1, 2
+
 // message is a protobuf message that knows its fields' numbers and their names in JSON.
 type message []field
 
@@ -69,7 +72,6 @@ func attributes(pairs []attribute.KeyValue) (encoded []message) {
 }
 
 func (m message) protobuf() (wire []byte) {
-	const varint, fixed64, delimited = 0, 1, 2
 	for _, field := range m {
 		tag := func(kind uint64) []byte { return binary.AppendUvarint(wire, field.number<<3|kind) }
 		addBytes := func(content []byte) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 )
 
 // grpcMethod is the path of the one gRPC call, which is an HTTP/2 request with a framed body and a status in its trailer.
@@ -57,12 +58,15 @@ func httpVerdict(response *http.Response) (again bool, _ error) {
 }
 
 // grpcVerdict is httpVerdict for a gRPC answer whose body has been read. One with no body has its status in the header.
-func grpcVerdict(response *http.Response) (again bool, _ error) {
-	const ok, cancelled, deadlineExceeded, aborted, outOfRange, unavailable, dataLoss = "0", "1", "4", "10", "11", "14", "15"
-	status := cmp.Or(response.Trailer.Get("Grpc-Status"), response.Header.Get("Grpc-Status"), "none")
+func grpcVerdict(response *http.Response) (again bool, asked time.Duration, _ error) {
+	const ok, cancelled, deadlineExceeded, exhausted, aborted, outOfRange, unavailable, dataLoss = "0", "1", "4", "8", "10", "11", "14", "15"
+	said := func(name string) string { return cmp.Or(response.Trailer.Get(name), response.Header.Get(name)) }
+	status := cmp.Or(said("Grpc-Status"), "none")
 	if status == ok {
-		return false, nil
+		return false, 0, nil
 	}
+	asked, throttled := retryDelay(said("Grpc-Status-Details-Bin"))
 	passing := []string{cancelled, deadlineExceeded, aborted, outOfRange, unavailable, dataLoss}
-	return slices.Contains(passing, status), fmt.Errorf("the collector answered with gRPC status %s", status)
+	again = slices.Contains(passing, status) || status == exhausted && throttled
+	return again, asked, fmt.Errorf("the collector answered with gRPC status %s", status)
 }
