@@ -159,13 +159,20 @@ func TestTheOwnerIsRememberedOnlyWhileTheBrowserLives(t *testing.T) {
 }
 
 func TestARuleCoversEveryWayOfDoingTheThing(t *testing.T) {
-	guard, _ := shared(t, Access{Tools: map[string][]string{"execute_script": {"dev"}, "save_flow": {"dev"}, BindSecret: {"dev"}}})
+	guard, _ := shared(t, Access{Tools: map[string][]string{"navigate": {"dev"}, "execute_script": {"dev"}, "save_flow": {"dev"}, BindSecret: {"dev"}}})
 	try(guard, person("ada"), caps.OpenSession, "w", nil)
+	visit := map[string]any{"url": "https://shop.test"}
 	secret := map[string]any{"secret": map[string]any{"name": "shop", "key": "pin"}}
 	for capability, args := range map[*caps.Capability]map[string]any{
 		caps.ExecuteScript:  nil,
 		caps.Assert:         {"script": "return true"},
 		caps.SaveFlowSource: nil,
+		caps.OpenSession:    visit,
+		caps.Tab:            visit,
+		caps.Outline:        visit,
+		caps.Extract:        visit,
+		caps.Screenshot:     visit,
+		caps.Print:          visit,
 		caps.Write:          secret,
 		caps.FillForm:       {"fields": []any{map[string]any{"text": "a"}, secret}},
 	} {

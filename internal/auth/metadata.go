@@ -43,8 +43,14 @@ func (g *Guard) ServeMetadata(w http.ResponseWriter, r *http.Request) {
 		_ = json.MarshalWrite(w, fault.New(fault.NotFound, "This server has no such metadata. %s", g.howToSignIn()))
 		return
 	}
+	// A strict client asks with its own URL's query, such as ?workspace=, and takes no answer but that URL.
+	// The challenge names no query, so that any other client asks the issuer for one resource.
+	resource := g.mount(r) + resourcePath(r)
+	if r.URL.RawQuery != "" {
+		resource += "?" + r.URL.RawQuery
+	}
 	_ = json.MarshalWrite(w, protectedResource{
-		Resource:             g.mount(r) + resourcePath(r),
+		Resource:             resource,
 		Name:                 "browserflow",
 		AuthorizationServers: []string{g.opts.OIDC.Issuer},
 		BearerMethods:        []string{"header"},

@@ -60,10 +60,13 @@ func grants(rules map[string][]string, name string, caller caps.Caller) bool {
 	return !restricted || caller.Admin || holdsOne(caller, roles)
 }
 
-// rightsFor lists the names in Access.Tools that govern a call. A rule about scripts or saving a flow covers every
-// way of doing so.
+// rightsFor lists the names in Access.Tools that govern a call. A rule about visits, scripts or saving a flow
+// covers every tool that takes one.
 func rightsFor(capability *caps.Capability, args map[string]any) []string {
 	rights := []string{capability.Name}
+	if (capability.Opens || capability == caps.OpenSession) && given(args["url"]) {
+		rights = append(rights, caps.Navigate.Name)
+	}
 	if given(args["script"]) {
 		rights = append(rights, caps.ExecuteScript.Name)
 	}
