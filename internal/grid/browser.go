@@ -2,8 +2,10 @@ package grid
 
 import (
 	"archive/zip"
-	"bytes"
+	"bufio"
+	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"io"
 	"net/http"
@@ -16,19 +18,31 @@ import (
 	"github.com/browserflow/browserflow/internal/webdriver"
 )
 
-const quitTimeout = 30 * time.Second
+const (
+	quitTimeout      = 30 * time.Second
+	uploadChunkBytes = 64 << 10
+)
 
 // browser implements backend.Browser.
 type browser struct {
-	grid *Backend
-	info backend.Info
+	grid    *Backend
+	info    backend.Info
+	folders folders
 }
 
 func (b *browser) Info() backend.Info { return b.info }
 
-// Connect ignores the address that the session advertises, which is often one
-// that only the Grid's own network can reach.
 func (b *browser) Connect(ctx context.Context, opts bidi.Options) (*bidi.Conn, error) {
+	conn, err := b.dial(ctx, opts)
+	if err == nil && b.info.Kind == backend.Chrome {
+		b.folders.watch(ctx, conn)
+	}
+	return conn, err
+}
+
+// dial ignores the address that the session advertises, which is often one
+// that only the Grid's own network can reach.
+func (b *browser) dial(ctx context.Context, opts bidi.Options) (*bidi.Conn, error) {
 	opts.HTTPClient = b.grid.client.HTTP
 	conn, err := bidi.Dial(ctx, b.socketAddress(), opts)
 	if err != nil {
@@ -52,23 +66,39 @@ func (b *browser) Stage(ctx context.Context, name string, content io.Reader) (st
 	if err := backend.CheckFileName(name); err != nil {
 		return "", err
 	}
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	entry, err := archive.Create(name)
-	if err != nil {
-		return "", err
+	body, into := io.Pipe()
+	packed := make(chan error)
+	go func() {
+		err := packUpload(into, name, content)
+		into.CloseWithError(err)
+		packed <- err
+	}()
+	path, err := b.grid.client.Do[string](ctx, http.MethodPost, body, "session", b.info.ID, "se", "file")
+	body.Close()
+	if unread := <-packed; unread != nil && !errors.Is(unread, io.ErrClosedPipe) {
+		return "", unread
 	}
-	if _, err := io.Copy(entry, content); err != nil {
-		return "", err
-	}
-	if err := archive.Close(); err != nil {
-		return "", err
-	}
-	path, err := b.grid.client.Do[string](ctx, http.MethodPost, map[string][]byte{"file": packed.Bytes()}, "session", b.info.ID, "se", "file")
 	if err != nil {
 		return "", b.failure(ctx, "take the file", err)
 	}
 	return path, nil
+}
+
+// packUpload writes the request that a node takes a file in: JSON, around base64, around a zip archive.
+func packUpload(into io.Writer, name string, content io.Reader) error {
+	request := bufio.NewWriterSize(into, uploadChunkBytes)
+	_, _ = request.WriteString(`{"file":"`) // Flush reports a write that failed.
+	encoder := base64.NewEncoder(base64.StdEncoding, request)
+	archive := zip.NewWriter(encoder)
+	entry, err := archive.Create(name)
+	if err == nil {
+		_, err = io.Copy(entry, content)
+	}
+	if err := cmp.Or(err, archive.Close(), encoder.Close()); err != nil {
+		return err
+	}
+	_, _ = request.WriteString(`"}`)
+	return request.Flush()
 }
 
 func (b *browser) Quit(ctx context.Context) error {

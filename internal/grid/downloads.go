@@ -3,6 +3,7 @@ package grid
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,23 +26,21 @@ const (
 func (b *browser) allowDownloads(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	conn, err := b.Connect(ctx, bidi.Options{})
+	conn, err := b.dial(ctx, bidi.Options{})
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
 
 	paths := make(chan string, 1)
-	defer conn.Listen("download folder", []string{"browsingContext.downloadEnd"}, func(event bidi.Event) {
-		ended, _ := event.Decode[struct {
-			Path string `json:"filepath"`
-		}]()
+	defer conn.Listen("download folder", []string{downloadEnded}, func(event bidi.Event) {
+		ended, _ := event.Decode[ending]()
 		select {
 		case paths <- ended.Path:
 		default:
 		}
 	}).Stop()
-	if err := conn.Subscribe(ctx, "browsingContext.downloadEnd"); err != nil {
+	if err := conn.Subscribe(ctx, downloadEnded); err != nil {
 		return err
 	}
 	tree, err := conn.Call[struct {
@@ -58,6 +57,7 @@ func (b *browser) allowDownloads(ctx context.Context) error {
 	select {
 	case path := <-paths:
 		if folder, _ := splitPath(path); folder != "" {
+			b.folders.root = folder
 			return webdriver.SaveDownloads(ctx, conn, folder)
 		}
 		return errors.New("the node refused a download")
@@ -66,32 +66,28 @@ func (b *browser) allowDownloads(ctx context.Context) error {
 	}
 }
 
-// splitPath splits a path of the node's, whose system may not be ours.
-func splitPath(path string) (folder, name string) {
-	end := strings.LastIndexAny(path, `/\`)
-	return path[:max(0, end)], path[end+1:]
-}
-
 // Download leaves the node's copy until the session ends: a Grid can only delete
 // all of a session's downloads, those under way among them.
 func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
-	_, name := splitPath(path)
+	defer b.folders.release(path)
+	_, subfolder, name := placeOf(path)
 	if err := backend.CheckFileName(name); err != nil {
 		return nil, backend.DownloadMissing(err)
 	}
 	// Newer Grids can stream a file, but read a space in its name as a plus sign.
-	if !strings.Contains(name, " ") {
+	if subfolder == "" && !strings.Contains(name, " ") {
 		if content, err := b.grid.client.Stream(ctx, http.MethodGet, nil, "session", b.info.ID, "se", "files", name); err == nil {
 			return content, nil
 		}
 	}
-	return b.downloadZipped(ctx, name)
+	return b.downloadZipped(ctx, cmp.Or(subfolder, name), name)
 }
 
-func (b *browser) downloadZipped(ctx context.Context, name string) (io.ReadCloser, error) {
+// downloadZipped asks for an entry of the node's folder: the file itself, or the subfolder that holds it.
+func (b *browser) downloadZipped(ctx context.Context, entry, name string) (io.ReadCloser, error) {
 	answer, err := b.grid.client.Do[struct {
 		Contents []byte `json:"contents"`
-	}](ctx, http.MethodPost, map[string]string{"name": name}, "session", b.info.ID, "se", "files")
+	}](ctx, http.MethodPost, map[string]string{"name": entry}, "session", b.info.ID, "se", "files")
 	if refusal, ok := errors.AsType[*webdriver.Error](err); ok && strings.Contains(refusal.Message, "Cannot find file") {
 		return nil, backend.DownloadMissing(err)
 	}
@@ -99,8 +95,13 @@ func (b *browser) downloadZipped(ctx context.Context, name string) (io.ReadClose
 		return nil, b.failure(ctx, "hand over the download (its nodes need --enable-managed-downloads true)", err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(answer.Contents), int64(len(answer.Contents)))
-	if err != nil || len(archive.File) != 1 {
+	if err != nil {
 		return nil, backend.DownloadMissing(err)
 	}
-	return archive.File[0].Open()
+	for _, file := range archive.File {
+		if file.Name == name || entry == name {
+			return file.Open()
+		}
+	}
+	return nil, backend.DownloadMissing(nil)
 }

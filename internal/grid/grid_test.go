@@ -2,6 +2,7 @@ package grid_test
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -110,6 +112,9 @@ func TestARealGridBehindAnIngress(t *testing.T) {
 		t.Fatalf("opened %v with %d requests", opened, len(asked))
 	}
 
+	t.Log("Downloads of one name that overlap are all kept.")
+	checkOverlappingDownloads(t, opened)
+
 	t.Log("Another process picks the session up.")
 	id := opened.Info().ID
 	resumed, err := newBackend(t, opts).Resume(t.Context(), id)
@@ -144,7 +149,8 @@ func TestARealGridBehindAnIngress(t *testing.T) {
 
 func TestAGridWithDefaultSettingsAtItsOlderAddress(t *testing.T) {
 	server := testbed.Grid(t, testbed.GridOptions{NoDownloads: true})
-	opened, err := newBackend(t, grid.Options{URL: server.URL + "/wd/hub/"}).Open(t.Context(), testbed.Spec(""))
+	b := newBackend(t, grid.Options{URL: server.URL + "/wd/hub/"})
+	opened, err := b.Open(t.Context(), testbed.Spec(""))
 	must(t, err)
 	conn, err := opened.Connect(t.Context(), bidi.Options{})
 	must(t, err)
@@ -153,6 +159,16 @@ func TestAGridWithDefaultSettingsAtItsOlderAddress(t *testing.T) {
 	_, err = opened.Download(t.Context(), "a.txt")
 	expectUnavailable(t, err, "--enable-managed-downloads true", opened.Info().ID)
 	must(t, opened.Quit(t.Context()))
+
+	t.Log("Its slots name no version, yet a version can be asked for.")
+	spec := testbed.Spec(backend.Chrome)
+	spec.Version, _, _ = strings.Cut(opened.Info().Version, ".")
+	opened, err = b.Open(t.Context(), spec)
+	must(t, err)
+	must(t, opened.Quit(t.Context()))
+	spec.Version = "1"
+	_, err = b.Open(t.Context(), spec)
+	expectUnavailable(t, err, "has chrome "+opened.Info().Version)
 }
 
 // fakeGrid has one state, and fails every request for a session after noting it.
@@ -221,5 +237,81 @@ func TestABadAddressIsRefusedAndNotEchoed(t *testing.T) {
 		if _, err := grid.New(grid.Options{URL: address}); !fault.Is(err, fault.InvalidArgument) || strings.Contains(err.Error(), "s3cr") {
 			t.Errorf("%q: %v", address, err)
 		}
+	}
+}
+
+// checkOverlappingDownloads begins three downloads of one name before any ends, and then a lone one.
+func checkOverlappingDownloads(t *testing.T, opened backend.Browser) {
+	const size = 4096
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	finish := make(chan struct{})
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment; filename=report.txt")
+		fmt.Fprint(w, strings.Repeat(r.URL.RawQuery, size))
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-finish:
+		case <-ctx.Done():
+		}
+	}))
+	defer site.Close()
+	defer stop()
+	moved := make(chan struct{}, 16)
+	conn, err := opened.Connect(ctx, bidi.Options{Finished: func(_ context.Context, method string, _ time.Time, _ error) {
+		if method == "browser.setDownloadBehavior" {
+			moved <- struct{}{}
+		}
+	}})
+	must(t, err)
+	defer conn.Close(ctx)
+	tree, err := conn.Call[struct {
+		Tabs []map[string]any `json:"contexts"`
+	}](ctx, "browsingContext.getTree", nil)
+	must(t, err)
+	events := make(chan bidi.Event, 8)
+	defer conn.Listen("test", []string{"browsingContext.downloadWillBegin", "browsingContext.downloadEnd"}, func(event bidi.Event) { events <- event }).Stop()
+	next := func() (download struct {
+		URL  string `json:"url"`
+		Path string `json:"filepath"`
+	},
+	) {
+		select {
+		case event := <-events:
+			must(t, json.Unmarshal(event.Params, &download))
+		case <-ctx.Done():
+			t.Fatal("a download did not begin or end")
+		}
+		return download
+	}
+	begin := func(letter string) {
+		must(t, conn.Do(ctx, "script.evaluate", map[string]any{
+			"expression": fmt.Sprintf("location = '%s/?%s'", site.URL, letter), "target": map[string]any{"context": tree.Tabs[0]["context"]}, "awaitPromise": false,
+		}))
+		next()
+		select {
+		case <-moved:
+		case <-ctx.Done():
+			t.Fatal("Chrome was given no other folder")
+		}
+	}
+	fetch := func() (path string) {
+		ended := next()
+		file, err := opened.Download(ctx, ended.Path)
+		must(t, err)
+		defer file.Close()
+		if got, err := io.ReadAll(file); string(got) != strings.Repeat(ended.URL[len(ended.URL)-1:], size) {
+			t.Errorf("%s gave %.10q, %d bytes in all; %v", ended.URL, got, len(got), err)
+		}
+		return ended.Path
+	}
+
+	for _, letter := range []string{"a", "b", "c"} {
+		begin(letter)
+	}
+	close(finish)
+	overlapping := []string{fetch(), fetch(), fetch()}
+	begin("d")
+	if lone := fetch(); !slices.Contains(overlapping, lone) {
+		t.Errorf("a lone download went to %s, not where the first did, among %q", lone, overlapping)
 	}
 }

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -37,6 +38,10 @@ func (b *Backend) Open(ctx context.Context, spec backend.Spec) (backend.Browser,
 	case result := <-outcomes:
 		if result.err != nil {
 			return nil, b.failure(ctx, "start "+wanted.Browser, result.err)
+		}
+		if version := result.browser.info.Version; wanted.unlabelled && !wanted.AcceptsVersion(version) {
+			return nil, cmp.Or[error](result.browser.Quit(context.WithoutCancel(ctx)), fault.New(fault.BackendUnavailable,
+				"The Grid at %s has %s %s, not that version. Leave out version, or add a node whose stereotype names it.", b.client.URL.Host, wanted.Browser, version).Retry(false))
 		}
 		return result.browser, nil
 	case <-ctx.Done():
@@ -145,7 +150,7 @@ func (b *Backend) capabilities(wanted order) webdriver.Capabilities {
 	if wanted.downloads {
 		own["se:downloadsEnabled"] = true
 	}
-	if spec.Version != "" {
+	if spec.Version != "" && !wanted.unlabelled {
 		own["browserVersion"] = spec.Version
 	}
 	if spec.Record {

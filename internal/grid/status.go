@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,9 @@ type order struct {
 	backend.Spec
 	// downloads asks for a node that hands downloads over.
 	downloads bool
+	// unlabelled keeps the version out of the request. A Grid gives none that names a version to a slot that names
+	// none, as by default, but queues it for ever.
+	unlabelled bool
 }
 
 func (b *Backend) status(ctx context.Context) (status, error) {
@@ -100,7 +104,16 @@ func (s status) orderFor(spec backend.Spec) order {
 	spec.Browser = cmp.Or(spec.Browser, s.defaultKind())
 	offered, _ := s.room(order{Spec: spec})
 	managed, _ := s.room(order{Spec: spec, downloads: true})
-	return order{Spec: spec, downloads: managed > 0 || offered == 0}
+	wanted := order{Spec: spec, downloads: managed > 0 || offered == 0}
+	wanted.unlabelled = offered > 0 && !s.labels(wanted)
+	return wanted
+}
+
+// labels reports whether a slot that could fill an order names its version.
+func (s status) labels(wanted order) bool {
+	return slices.ContainsFunc(s.Nodes, func(n node) bool {
+		return n.up() && slices.ContainsFunc(n.Slots, func(s slot) bool { return s.fits(wanted) && s.Stereotype.BrowserVersion != "" })
+	})
 }
 
 // room counts the slots that could fill an order, and how many of them could now.

@@ -79,13 +79,11 @@ func (c *Client) Do[T any](ctx context.Context, method string, body any, path ..
 
 // Stream is Do for an answer that the caller reads, and closes.
 func (c *Client) Stream(ctx context.Context, method string, body any, path ...string) (io.ReadCloser, error) {
-	var payload bytes.Buffer
-	if body != nil {
-		if err := json.MarshalWrite(&payload, body); err != nil {
-			return nil, err
-		}
+	payload, err := payloadOf(body)
+	if err != nil {
+		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.address(path...).String(), &payload)
+	request, err := http.NewRequestWithContext(ctx, method, c.address(path...).String(), payload)
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
@@ -108,6 +106,18 @@ func (c *Client) Stream(ctx context.Context, method string, body any, path ...st
 		failure.Message = strings.ReplaceAll(failure.Message, path[1], "…")
 	}
 	return nil, failure
+}
+
+// payloadOf encodes a body. One that is a reader is JSON already.
+func payloadOf(body any) (io.Reader, error) {
+	switch body := body.(type) {
+	case nil:
+		return nil, nil
+	case io.Reader:
+		return body, nil
+	}
+	text, err := json.Marshal(body)
+	return bytes.NewReader(text), err
 }
 
 // address is the URL of a path, with credentials.
