@@ -6,6 +6,9 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"maps"
+	"reflect"
+	"strings"
 )
 
 // Kind is the section of capabilities.yaml that holds a capability.
@@ -110,6 +113,9 @@ type runner func(context.Context, *Capabilities, *Call, map[string]any) (any, er
 func method[Args, Result any](run func(*Capabilities, context.Context, *Call, Args) (Result, error)) runner {
 	return func(ctx context.Context, owners *Capabilities, call *Call, checked map[string]any) (any, error) {
 		var args Args
+		if call.Capability.Upload {
+			checked = shareTexts(checked, &args)
+		}
 		text, err := json.Marshal(checked, jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return nil, err
@@ -119,6 +125,20 @@ func method[Args, Result any](run func(*Capabilities, context.Context, *Call, Ar
 		}
 		return run(owners, ctx, call, args)
 	}
+}
+
+// shareTexts sets the optional texts of args, an upload's content among them, which the way through JSON would copy
+// three times. It returns the arguments that are left.
+func shareTexts(checked map[string]any, args any) map[string]any {
+	rest := maps.Clone(checked)
+	for field, value := range reflect.ValueOf(args).Elem().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if text, given := rest[name].(string); given && field.Type == reflect.TypeFor[*string]() {
+			value.Set(reflect.ValueOf(&text))
+			delete(rest, name)
+		}
+	}
+	return rest
 }
 
 func streamMethod[Args any](run func(*Capabilities, context.Context, *Call, Args) error) runner {

@@ -13,14 +13,14 @@ import (
 // AppURI is the MCP App that draws what `show` returns.
 const AppURI = "ui://browserflow/component"
 
-// Handlers answers tools and resources.
+// Handlers answers tools.
 type Handlers interface {
 	Tool(capability *caps.Capability) mcp.ToolHandler
-	Resource() mcp.ResourceHandler
 }
 
 // Register adds every tool and resource. Schemas are raw, so the SDK leaves
-// validation to the pipeline.
+// validation to the pipeline. Resources are only listed: the server answers
+// their reads before the SDK looks for a handler.
 func Register(server *mcp.Server, handlers Handlers) {
 	server.AddTool(&mcp.Tool{
 		Name:        caps.OpenSession.Name,
@@ -180,24 +180,24 @@ func Register(server *mcp.Server, handlers Handlers) {
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 		Meta:        mcp.Meta{"ui": map[string]any{"resourceUri": AppURI, "visibility": []string{"model", "app"}}},
 	}, handlers.Tool(caps.Show))
-	server.AddResource(&mcp.Resource{URI: "workspace://current", Name: "read_current", Title: "This workspace", Description: caps.ReadCurrent.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://console", Name: "read_console", Title: "Console", Description: caps.ReadConsole.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://console{?level,pages,before}", Name: "read_console", Title: "Console", Description: caps.ReadConsole.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://network", Name: "read_network", Title: "Network", Description: caps.ReadNetwork.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://network{?filter,pages,before}", Name: "read_network", Title: "Network", Description: caps.ReadNetwork.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://network/{id}", Name: "read_request", Title: "One request", Description: caps.ReadRequest.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://files", Name: "list_files", Title: "Files", Description: caps.ListFiles.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://files/screenshots", Name: "list_screenshots", Title: "Screenshots", Description: caps.ListScreenshots.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://files/recordings", Name: "list_recordings", Title: "Recordings", Description: caps.ListRecordings.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://files/downloads", Name: "list_downloads", Title: "Downloads", Description: caps.ListDownloads.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://files/{name}", Name: "read_kept_file", Title: "A kept file", Description: caps.ReadKeptFile.Description, MIMEType: ""}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://files/{folder}/{name}", Name: "read_file", Title: "A file in a folder", Description: caps.ReadFile.Description, MIMEType: ""}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "workspace://site-data", Name: "list_sites", Title: "Saved site data", Description: caps.ListSites.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://site-data/{site}", Name: "read_site", Title: "One site", Description: caps.ReadSite.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "flow://flows", Name: "list_flows", Title: "Flows", Description: caps.ListFlows.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "flow://flows/{name}", Name: "read_flow", Title: "One flow", Description: caps.ReadFlow.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "flow://schema", Name: "read_flow_schema", Title: "The flow schema", Description: caps.ReadFlowSchema.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "secret://secrets", Name: "list_secrets", Title: "Secrets", Description: caps.ListSecrets.Description, MIMEType: "application/json"}, handlers.Resource())
-	server.AddResource(&mcp.Resource{URI: "skill://browserflow/SKILL.md", Name: "read_skill", Title: "The skill", Description: caps.ReadSkill.Description, MIMEType: "text/markdown"}, handlers.Resource())
-	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "skill://browserflow/references/{name}", Name: "read_skill_reference", Title: "A page of the skill", Description: caps.ReadSkillReference.Description, MIMEType: "text/markdown"}, handlers.Resource())
+	server.AddResource(&mcp.Resource{URI: "workspace://current", Name: "read_current", Title: "This workspace", Description: caps.ReadCurrent.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://console", Name: "read_console", Title: "Console", Description: caps.ReadConsole.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://console{?level,pages,before}", Name: "read_console", Title: "Console", Description: caps.ReadConsole.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://network", Name: "read_network", Title: "Network", Description: caps.ReadNetwork.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://network{?filter,pages,before}", Name: "read_network", Title: "Network", Description: caps.ReadNetwork.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://network/{id}", Name: "read_request", Title: "One request", Description: caps.ReadRequest.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://files", Name: "list_files", Title: "Files", Description: caps.ListFiles.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://files/screenshots", Name: "list_screenshots", Title: "Screenshots", Description: caps.ListScreenshots.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://files/recordings", Name: "list_recordings", Title: "Recordings", Description: caps.ListRecordings.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://files/downloads", Name: "list_downloads", Title: "Downloads", Description: caps.ListDownloads.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://files/{name}", Name: "read_kept_file", Title: "A kept file", Description: caps.ReadKeptFile.Description, MIMEType: ""}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://files/{folder}/{name}", Name: "read_file", Title: "A file in a folder", Description: caps.ReadFile.Description, MIMEType: ""}, nil)
+	server.AddResource(&mcp.Resource{URI: "workspace://site-data", Name: "list_sites", Title: "Saved site data", Description: caps.ListSites.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "workspace://site-data/{site}", Name: "read_site", Title: "One site", Description: caps.ReadSite.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "flow://flows", Name: "list_flows", Title: "Flows", Description: caps.ListFlows.Description, MIMEType: "application/json"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "flow://flows/{name}", Name: "read_flow", Title: "One flow", Description: caps.ReadFlow.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "flow://schema", Name: "read_flow_schema", Title: "The flow schema", Description: caps.ReadFlowSchema.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "secret://secrets", Name: "list_secrets", Title: "Secrets", Description: caps.ListSecrets.Description, MIMEType: "application/json"}, nil)
+	server.AddResource(&mcp.Resource{URI: "skill://browserflow/SKILL.md", Name: "read_skill", Title: "The skill", Description: caps.ReadSkill.Description, MIMEType: "text/markdown"}, nil)
+	server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: "skill://browserflow/references/{name}", Name: "read_skill_reference", Title: "A page of the skill", Description: caps.ReadSkillReference.Description, MIMEType: "text/markdown"}, nil)
 }

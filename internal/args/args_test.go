@@ -34,6 +34,8 @@ func TestValuesTakeTheirDeclaredTypes(t *testing.T) {
 			`{"clear":true,"selector":{"css":"a"},"text":"","wait_timeout":5}`},
 		{caps.Interact, `{"action":"Click","modifiers":"shift"}`, `{"action":"click","modifiers":["Shift"],"wait_timeout":5}`},
 		{caps.ExecuteScript, `{"script":"x","args":"[null,\"5\",{\"a\":null}]"}`, `{"args":[null,"5",{"a":null}],"script":"x"}`},
+		{caps.Navigate, `{"url":{"a":1},"url":"a\u00e9\ud83d"}`, "{\"url\":\"aé\uFFFD\"}"},
+		{caps.Write, `{"selector":"x","selector":{"css":"a"},"text":1e400}`, `{"clear":true,"selector":{"css":"a"},"text":"1e400","wait_timeout":5}`},
 		{caps.EndBrowser, ``, `{}`},
 		{caps.Navigate, "\uFEFF{\"url\":\"a\"}\r\n", `{"url":"a"}`},
 	} {

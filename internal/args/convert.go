@@ -36,7 +36,7 @@ func convert(schema *caps.Schema, value any) (any, bool) {
 		return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) && (schema.Type == "number" || number == math.Trunc(number))
 	}
 	if isScalar {
-		value, _ = decode([]byte(text))
+		value, _ = Decode([]byte(text))
 	}
 	if schema.Type == "object" {
 		object, ok := value.(map[string]any)
@@ -51,7 +51,9 @@ func convert(schema *caps.Schema, value any) (any, bool) {
 
 func scalarText(value any) (string, bool) {
 	switch scalar := value.(type) {
-	case string, json.Number, bool, int, int64, uint64:
+	case string:
+		return scalar, true
+	case json.Number, bool, int, int64, uint64:
 		return fmt.Sprint(scalar), true
 	case float64:
 		return strconv.FormatFloat(scalar, 'f', -1, 64), true

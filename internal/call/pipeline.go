@@ -58,6 +58,11 @@ func (p *Pipeline) Waiting() int { return p.turns.waiting() }
 // Invoke runs one call. The result is masked, and an error is a *fault.Error.
 func (p *Pipeline) Invoke(ctx context.Context, call *caps.Call, given map[string]any) (jsontext.Value, error) {
 	if err := checkWorkspace(call); err != nil {
+		// What is no name could be any text, and stays out of the audit line.
+		nameless := *call
+		nameless.Workspace = ""
+		_, finish := p.options.Trace(ctx, &nameless)
+		finish(err)
 		return nil, err
 	}
 	started := time.Now()

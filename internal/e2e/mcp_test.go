@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"fmt"
 	"image"
 	_ "image/jpeg"
@@ -78,6 +79,19 @@ func TestStdioOutlivesBadLinesAndKeepsTheOrderOfCalls(t *testing.T) {
 	expect(`"code":"invalid_argument"`)
 	send(2, "tools/call", `{"name":"no_such_tool"}`)
 	expect("unknown tool")
+	fmt.Fprintln(pipes.Writer, `{"id":"old","method":"ping"}`)
+	expect(`"id":"old","error":{"code":-32600`)
+
+	t.Log("A batch is answered in one array, in which a notification has no entry.")
+	const ping, note = `{"jsonrpc":"2.0","id":4,"method":"ping"}`, `{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`
+	fmt.Fprintf(pipes.Writer, "[%s]\n[]\n", note)
+	expect(`{"jsonrpc":"2.0","error":{"code":-32600`)
+	fmt.Fprintf(pipes.Writer, `[%s, 7, %s, %[1]s, {"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"end_browser"}}]`+"\n", ping, note)
+	expect(`"id":5,"result"`)
+	var batch []args
+	if err := json.Unmarshal(answers.Bytes(), &batch); err != nil || len(batch) != 4 || strings.Count(answers.Text(), `"code":-32600`) != 2 {
+		t.Fatalf("got %s, %v", answers.Text(), err)
+	}
 
 	const calls = 20
 	send(3, "tools/call", `{"name":"navigate","arguments":{"url":"about:blank"}}`)
@@ -87,9 +101,15 @@ func TestStdioOutlivesBadLinesAndKeepsTheOrderOfCalls(t *testing.T) {
 	for range calls + 1 {
 		expect(`"result"`)
 	}
+	t.Log("A call that is cancelled gets no answer.")
+	send(98, "tools/call", `{"name":"assert","arguments":{"script":"return false","wait_timeout":300}}`)
+	fmt.Fprintln(pipes.Writer, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":98}}`)
 	send(99, "tools/call", `{"name":"execute_script","arguments":{"script":"return window.order"}}`)
 	pipes.Writer.Close()
 	expect("abcdefghijklmnopqrst")
+	if answers.Scan() {
+		t.Errorf("then came %s", answers.Text())
+	}
 }
 
 func TestResultsOverMCPStayWithinWhatClientsTake(t *testing.T) {
@@ -145,5 +165,42 @@ func TestShowIsListedOnlyToHostsOfApps(t *testing.T) {
 	}
 	if result := client.Must("show", args{"uri": "workspace://current"}); !strings.Contains(result.Raw, `"workspace":"stdio"`) {
 		t.Errorf("without an app, show gave %s", result)
+	}
+}
+
+func TestTheAppMayCallOnlyTheToolsThatItUses(t *testing.T) {
+	client, _ := apptest.Stdio(t, apptest.MCPOptions{HostsApps: true})
+	tools, err := client.Session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var open []string
+	for _, tool := range tools.Tools {
+		if ui, _ := tool.Meta["ui"].(args); fmt.Sprint(ui["visibility"]) != "[model]" {
+			open = append(open, tool.Name)
+		}
+	}
+	if fmt.Sprint(open) != "[network_body show]" {
+		t.Errorf("the app may call %v", open)
+	}
+}
+
+func TestAResourceIsReadByAnyURIThatReadResourceTakes(t *testing.T) {
+	client, _ := apptest.Stdio(t, apptest.MCPOptions{})
+	for uri, want := range map[string]string{
+		"workspace://current/":            "private application/json",
+		"workspace://network?filter=a:/b": "filter",
+		"workspace://current?colour=red":  "colour is not an argument",
+		"skill://browserflow/SKILL.md":    "private text/markdown",
+		"workspace://nothing":             "list_resources",
+	} {
+		read, err := client.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
+		got := fmt.Sprint(err)
+		if err == nil && read.Contents[0].URI == uri {
+			got = read.CacheScope + " " + read.Contents[0].MIMEType
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gave %s, want %s", uri, got, want)
+		}
 	}
 }

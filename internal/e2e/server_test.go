@@ -34,6 +34,7 @@ func TestBadRequestsGetCodedErrorsAndTheServerGoesOn(t *testing.T) {
 		{"two workspaces", "GET", "/browser?workspace=other", "", admin, 400, "invalid_argument", "X-Workspace"},
 		{"no token", "GET", "/browser", "", apptest.Credential{Workspace: "errors"}, 401, "unauthorized", "token"},
 		{"wrong token", "POST", "/mcp", "{}", apptest.Credential{Token: "guess"}, 401, "unauthorized", "token"},
+		{"bad workspace", "DELETE", "/browser?workspace=no+name", "", apptest.Credential{Token: server.Token}, 400, "invalid_argument", "name"},
 		{"no route", "POST", "/browser/click", "", admin, 404, "not_found", "/openapi.json"},
 		{"wrong method", "GET", "/browser/navigate", "", admin, 405, "invalid_argument", "POST"},
 		{"still serving", "POST", "/browser/extract?workspace=errors", `{"selector":{"css":"h1"}}`, admin, 200, "", "Tea shop"},
@@ -41,6 +42,25 @@ func TestBadRequestsGetCodedErrorsAndTheServerGoesOn(t *testing.T) {
 		result, err := server.Request(c.as, c.method, c.path, []byte(c.body))
 		if err != nil || result.Status != c.status || result.Code != c.code || !strings.Contains(strings.ToLower(result.Raw), strings.ToLower(c.says)) {
 			t.Errorf("%s: got %d %s, %v", c.name, result.Status, result, err)
+		}
+	}
+	if result, err := server.Request(admin, "POST", "/mcp", []byte(`{"jsonrpc":`)); err != nil || result.Status != 400 || !strings.Contains(result.Raw, "-32700") {
+		t.Errorf("bad JSON-RPC: got %d %s, %v", result.Status, result, err)
+	}
+	if result := server.MCP(t, "errors").Call("execute_script", args{"script": strings.Repeat(" ", 1<<20)}); result.Code != "too_large" {
+		t.Errorf("over MCP, got %s", result)
+	}
+
+	server.Stop()
+	for _, line := range []string{
+		"door=api tool=navigate outcome=4xx code=invalid_argument",
+		"door=api tool=execute_script outcome=4xx code=too_large",
+		"door=mcp outcome=4xx code=invalid_argument",
+		"door=mcp tool=execute_script outcome=4xx code=too_large",
+		"who=admin tool=end_browser surface=http outcome=4xx code=invalid_argument",
+	} {
+		if !strings.Contains(server.Log(), line) {
+			t.Errorf("no audit line has %s", line)
 		}
 	}
 }

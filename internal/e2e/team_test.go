@@ -51,6 +51,9 @@ func TestSigningIn(t *testing.T) {
 			t.Errorf("%s gave %+v, %v", url, metadata, err)
 		}
 	}
+	if _, err := oauthex.GetProtectedResourceMetadata(t.Context(), wellKnown+"?workspace=w", server.URL+"/mcp?workspace=w", http.DefaultClient); err != nil {
+		t.Errorf("with a workspace in the URL: %v", err)
+	}
 
 	if info, err := server.Request(apptest.Credential{}, http.MethodGet, "/info", nil); err != nil || !strings.Contains(info.Raw, server.issuer.URL+"/token") {
 		t.Errorf("before any JWT, /info gave %s, %v", info, err)
@@ -73,7 +76,7 @@ func TestSigningIn(t *testing.T) {
 
 	server.Stop()
 	for _, door := range []string{"mcp", "api", "console"} {
-		if line := regexp.MustCompile(`msg=audit who=nobody from=127\S+ door=` + door + ` outcome=4xx code=unauthorized\n`); !line.MatchString(server.Log()) {
+		if line := regexp.MustCompile(`msg=audit who=nobody from=127\S+ door=` + door + `( tool=\w+)? outcome=4xx code=unauthorized\n`); !line.MatchString(server.Log()) {
 			t.Errorf("the log lacks %s", line)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/gen/httpgen"
@@ -17,9 +17,6 @@ import (
 // arguments gathers a call's arguments from the body, the query and the path.
 func arguments(w http.ResponseWriter, r *http.Request, operation httpgen.Operation) (map[string]any, error) {
 	given, err := bodyArguments(w, r, operation.Capability)
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, args.TooLarge(operation.Capability)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,23 +41,46 @@ func arguments(w http.ResponseWriter, r *http.Request, operation httpgen.Operati
 
 // bodyArguments takes JSON under any content type, since curl -d calls it a form.
 func bodyArguments(w http.ResponseWriter, r *http.Request, capability *caps.Capability) (map[string]any, error) {
-	limit := int64(args.Limit(capability))
-	if r.ContentLength > limit {
-		return nil, args.TooLarge(capability)
+	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") && capability.Upload {
+		return formArguments(w, r, capability)
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, limit)
-	if form, err := r.MultipartReader(); err == nil && capability.Upload {
-		return formArguments(form, capability)
-	}
-	text, err := io.ReadAll(r.Body)
+	text, err := readBody(w, r, capability)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, err
 	}
 	return args.Parse(capability, text)
 }
 
+// limitBody refuses a body that says it is too large, and cuts off one that turns out to be.
+func limitBody(w http.ResponseWriter, r *http.Request, capability *caps.Capability) error {
+	limit := int64(args.Limit(capability))
+	if r.ContentLength > limit {
+		return args.TooLarge(capability)
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	return nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, capability *caps.Capability) ([]byte, error) {
+	if err := limitBody(w, r, capability); err != nil {
+		return nil, err
+	}
+	text, err := args.ReadAll(r.Body, r.ContentLength)
+	if err != nil {
+		return nil, unreadable(capability, err)
+	}
+	return text, nil
+}
+
 // formArguments reads an upload: each field is an argument, and the one file is its content.
-func formArguments(form *multipart.Reader, capability *caps.Capability) (map[string]any, error) {
+func formArguments(w http.ResponseWriter, r *http.Request, capability *caps.Capability) (map[string]any, error) {
+	if err := limitBody(w, r, capability); err != nil {
+		return nil, err
+	}
+	form, err := r.MultipartReader()
+	if err != nil {
+		return nil, unreadable(capability, err)
+	}
 	given := map[string]any{}
 	for {
 		part, err := form.NextPart()
@@ -68,27 +88,41 @@ func formArguments(form *multipart.Reader, capability *caps.Capability) (map[str
 			return given, nil
 		}
 		if err != nil {
-			return nil, unreadable(err)
+			return nil, unreadable(capability, err)
 		}
-		content, err := io.ReadAll(io.LimitReader(part, args.MaxUploadBytes+1))
+		content := http.MaxBytesReader(w, part, args.MaxUploadBytes)
 		switch {
-		case err != nil:
-			return nil, unreadable(err)
-		case len(content) > args.MaxUploadBytes:
-			return nil, args.TooLarge(capability)
 		case part.FileName() == "":
-			given[part.FormName()] = string(content)
+			var text strings.Builder
+			_, err = io.Copy(&text, content)
+			given[part.FormName()] = text.String()
 		case given["content"] != nil:
 			return nil, fault.New(fault.InvalidArgument, "The form has more than one file. Send one, or pass stored files as files.")
 		default:
-			given["content"] = base64.StdEncoding.EncodeToString(content)
+			given["content"], err = asBase64(content, r.ContentLength)
 			if given["filename"] == nil {
 				given["filename"] = part.FileName()
 			}
 		}
+		if err != nil {
+			return nil, unreadable(capability, err)
+		}
 	}
 }
 
-func unreadable(cause error) error {
+// asBase64 encodes a file as it arrives, in one allocation if the request's length is known.
+func asBase64(file io.Reader, requestLength int64) (string, error) {
+	var text strings.Builder
+	text.Grow(base64.StdEncoding.EncodedLen(int(max(0, requestLength))))
+	encoder := base64.NewEncoder(base64.StdEncoding, &text)
+	_, err := io.Copy(encoder, file)
+	err = errors.Join(err, encoder.Close())
+	return text.String(), err
+}
+
+func unreadable(capability *caps.Capability, cause error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
+		return args.TooLarge(capability)
+	}
 	return fault.New(fault.InvalidArgument, "The request's body is cut short or malformed. Send it again.").Because(cause)
 }

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"encoding/json/v2"
 	"io"
 	"net/http"
@@ -22,16 +23,17 @@ func (s *server) Call(w http.ResponseWriter, r *http.Request, operation httpgen.
 }
 
 func (s *server) call(w http.ResponseWriter, r *http.Request, operation httpgen.Operation) error {
-	caller, workspace, err := s.identify(w, r, operation.Door, operation.Key)
-	if err != nil {
-		return err
+	call := &caps.Call{Capability: operation.Capability, Workspace: operation.Key, Surface: caps.SurfaceHTTP, Door: operation.Door}
+	var given map[string]any
+	err := s.identify(w, r, call)
+	if err == nil {
+		given, err = arguments(w, r, operation)
 	}
-	given, err := arguments(w, r, operation)
 	if err != nil {
+		s.options.TurnedAway(r.Context(), call, r.RemoteAddr, err)
 		return err
 	}
 	ctx := s.options.Trace(r.Context(), r.Header)
-	call := &caps.Call{Capability: operation.Capability, Workspace: workspace, Caller: caller, Surface: caps.SurfaceHTTP, Door: operation.Door}
 	if call.Capability.Streams {
 		return s.stream(ctx, w, call, given)
 	}
@@ -46,7 +48,7 @@ func (s *server) call(w http.ResponseWriter, r *http.Request, operation httpgen.
 		if err := json.Unmarshal(result, &file); err != nil {
 			return err
 		}
-		return s.options.Files.Serve(w, r, workspace, file.URI)
+		return s.options.Files.Serve(w, r, call.Workspace, file.URI)
 	case caps.ContentDocument:
 		document := reply.Split(result)
 		write(w, http.StatusOK, "text/markdown; charset=utf-8", reply.Text(document.Take("text")))
@@ -56,36 +58,31 @@ func (s *server) call(w http.ResponseWriter, r *http.Request, operation httpgen.
 	return nil
 }
 
-// identify reads who calls and which workspace they name. key is the one in an admin route's path.
-func (s *server) identify(w http.ResponseWriter, r *http.Request, door caps.Door, key string) (caps.Caller, string, error) {
+// identify fills in who makes a call and, unless an admin route's path has named it, the workspace.
+func (s *server) identify(w http.ResponseWriter, r *http.Request, call *caps.Call) (err error) {
 	credential := strings.TrimSpace(r.Header.Get("Authorization"))
 	if scheme, token, ok := strings.Cut(credential, " "); ok && strings.EqualFold(scheme, "Bearer") {
 		credential = strings.TrimSpace(token)
 	}
-	caller, err := s.options.Auth.Authenticate(r.Context(), credential)
+	call.Caller, err = s.options.Auth.Authenticate(r.Context(), credential)
 	// The pipeline checks the door of each call, but MCP has requests that are not calls.
-	if err == nil && door == caps.DoorMCP {
-		err = s.options.Auth.Enter(caller, door)
-	}
-	if err != nil {
-		s.options.TurnedAway(r.Context(), caller, door, r.RemoteAddr, err)
+	if err == nil && call.Door == caps.DoorMCP {
+		err = s.options.Auth.Enter(call.Caller, call.Door)
 	}
 	if fault.Is(err, fault.Unauthorized) {
 		w.Header().Set("WWW-Authenticate", s.options.Auth.Challenge(r))
 	}
-	if err != nil || key != "" {
-		return caller, key, err
+	if err != nil || call.Workspace != "" {
+		return err
 	}
 
-	names := slices.Concat(r.Header.Values("X-Workspace"), r.URL.Query()["workspace"])
-	switch names = slices.Compact(slices.DeleteFunc(names, func(name string) bool { return name == "" })); len(names) {
-	case 0:
-		return caller, "", nil
-	case 1:
-		return caller, names[0], nil
+	for _, name := range slices.Concat(r.Header.Values("X-Workspace"), r.URL.Query()["workspace"]) {
+		if call.Workspace = cmp.Or(call.Workspace, name); name != "" && name != call.Workspace {
+			return fault.New(fault.InvalidArgument,
+				"The request names two workspaces. Name one, with the header X-Workspace: NAME or with ?workspace=NAME in the URL.")
+		}
 	}
-	return caller, "", fault.New(fault.InvalidArgument,
-		"The request names two workspaces. Name one, with the header X-Workspace: NAME or with ?workspace=NAME in the URL.")
+	return nil
 }
 
 func fail(w http.ResponseWriter, err error) {

@@ -39,14 +39,15 @@ type Options struct {
 	Files        Files
 	// Stopping ends the event streams, which would otherwise hold up a graceful stop.
 	Stopping context.Context
-	// TurnedAway is told of each request that is refused for who sent it, and so never becomes a call.
-	TurnedAway func(ctx context.Context, caller caps.Caller, door caps.Door, from string, err error)
+	// TurnedAway is told of each request that is refused before the pipeline: for who sent it, or as unreadable.
+	TurnedAway func(ctx context.Context, attempt *caps.Call, from string, err error)
 	// Trace joins a request to its caller's trace.
 	Trace     func(ctx context.Context, header http.Header) context.Context
 	Readiness func(ctx context.Context) api.Readiness
 	Info      func(ctx context.Context) api.Info
-	// MCP answers an authenticated request to /mcp.
-	MCP               func(w http.ResponseWriter, r *http.Request, caller caps.Caller, workspace string)
+	// MCP answers an authenticated request to /mcp, whose body has been read. It tells turnedAway of what it cannot
+	// read, with the tool if that is known.
+	MCP               func(w http.ResponseWriter, r *http.Request, body []byte, origin *caps.Call, turnedAway func(*caps.Capability, error))
 	Metrics, UI, Wiki http.Handler
 	// WellKnown serves OAuth metadata under /.well-known/.
 	WellKnown http.Handler
@@ -104,10 +105,20 @@ func noRoute(routes *http.ServeMux) http.HandlerFunc {
 }
 
 func (s *server) mcp(w http.ResponseWriter, r *http.Request) {
-	caller, workspace, err := s.identify(w, r, caps.DoorMCP, "")
+	origin := &caps.Call{Door: caps.DoorMCP}
+	turnedAway := func(capability *caps.Capability, err error) {
+		s.options.TurnedAway(r.Context(), origin.Inner(capability), r.RemoteAddr, err)
+	}
+	var body []byte
+	err := s.identify(w, r, origin)
+	if err == nil {
+		// Any message may be an upload.
+		body, err = readBody(w, r, caps.UploadFile)
+	}
 	if err != nil {
+		turnedAway(nil, err)
 		fail(w, err)
 		return
 	}
-	s.options.MCP(w, r, caller, workspace)
+	s.options.MCP(w, r, body, origin, turnedAway)
 }

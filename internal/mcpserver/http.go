@@ -1,13 +1,15 @@
 package mcpserver
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/caps"
-	"github.com/browserflow/browserflow/internal/args"
+	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -17,24 +19,34 @@ const (
 	statelessSince = "2026-07-28"
 	// idleSessionTimeout frees the sessions of older clients that never say goodbye.
 	idleSessionTimeout = 24 * time.Hour
-	identityField      = "identity"
 )
 
-type identityKey struct{}
+type deliveryKey struct{}
 
-// HTTP returns the handler of /mcp, for requests that are already authenticated.
-func (s *Server) HTTP() func(http.ResponseWriter, *http.Request, caps.Caller, string) {
+// HTTP returns the handler of /mcp, for requests that are already authenticated and read.
+func (s *Server) HTTP() func(http.ResponseWriter, *http.Request, []byte, *caps.Call, func(*caps.Capability, error)) {
 	stateless, stateful := s.streamable(true), s.streamable(false)
-	return func(w http.ResponseWriter, r *http.Request, caller caps.Caller, workspace string) {
-		who := identity{caller, workspace}
-		r = r.Clone(context.WithValue(r.Context(), identityKey{}, who))
+	return func(w http.ResponseWriter, r *http.Request, body []byte, origin *caps.Call, turnedAway func(*caps.Capability, error)) {
+		sent, err := unwrap(body)
+		if err != nil && r.Method == http.MethodPost {
+			turnedAway(nil, err)
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(fault.From(err).Code.Status())
+			_, _ = w.Write(refusal(err, body)) // A failed write means that the caller left.
+			return
+		}
+		who := identity{origin.Caller, origin.Workspace}
+		r = r.Clone(context.WithValue(r.Context(), deliveryKey{}, delivery{who, sent.arguments, turnedAway}))
+		r.Body = io.NopCloser(bytes.NewReader(sent.text))
 		// The SDK only checks this header's form.
 		r.Header.Set("Authorization", "Bearer checked")
 		switch {
 		case r.Header.Get("Mcp-Protocol-Version") >= statelessSince:
 			stateless.ServeHTTP(w, r)
 		case s.roaming != nil:
-			s.roaming.prepare(w, r, who)
+			for _, message := range sent.messages {
+				s.roaming.prepare(w, r, who, message)
+			}
 			stateless.ServeHTTP(w, r)
 		default:
 			stateful.ServeHTTP(w, r)
@@ -47,14 +59,10 @@ func (s *Server) streamable(stateless bool) http.Handler {
 		Stateless:                    stateless,
 		PropagateRequestCancellation: true,
 		SessionTimeout:               idleSessionTimeout,
-		MaxRequestBodyBytes:          args.MaxUploadRequestBytes,
 		DisableLocalhostProtection:   true, // httpapi checks Host and Origin for every route
 	})
-	// TokenInfo is the only way to give each request of a session its own
-	// identity, and its UserID keeps a session to the caller who began it.
 	return auth.RequireBearerToken(func(ctx context.Context, _ string, _ *http.Request) (*auth.TokenInfo, error) {
-		who := ctx.Value(identityKey{}).(identity)
-		return &auth.TokenInfo{UserID: who.user(), Extra: map[string]any{identityField: who}}, nil
+		return ctx.Value(deliveryKey{}).(delivery).token(), nil
 	}, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(handler)
 }
 

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/gen/mcpgen"
 	"github.com/browserflow/browserflow/internal/args"
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/reply"
@@ -22,6 +24,8 @@ const (
 	cutNote = "Cut to 20,000 characters. The read_resource tool pages through all of it."
 	// maxShownChars bounds what an app is given to draw.
 	maxShownChars = 100_000
+	// maxNamedURIChars bounds the URI that errNoResource gives back, as MCP asks.
+	maxNamedURIChars = 1000
 )
 
 // read is a resource's result, as the pipeline gave it.
@@ -103,15 +107,21 @@ func (s *Server) Show(ctx context.Context, call *caps.Call, args api.ShowArgs) (
 	return &api.Shown{Component: resource.capability.View, URI: args.URI, Data: data}, nil
 }
 
-// Resource implements mcpgen.Handlers.
-func (s *Server) Resource() mcp.ResourceHandler {
-	return func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		ctx, call := s.begin(ctx, request, nil)
-		contents, err := s.contents(ctx, call, request.Params.URI)
-		if err != nil {
-			return nil, protocolError(err)
+// readResources answers resources/read by resolve, as read_resource and show do. The SDK's templates would not match
+// a query with an unknown name or a plain colon in it, and call that no resource at all.
+func (s *Server) readResources(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		params, reads := request.GetParams().(*mcp.ReadResourceParams)
+		if !reads || params.URI == mcpgen.AppURI {
+			return next(ctx, method, request)
 		}
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
+		ctx, call := s.begin(ctx, request, nil)
+		contents, err := s.contents(ctx, call, params.URI)
+		if err != nil {
+			return nil, readFailure(err, params.URI)
+		}
+		contents.URI = params.URI
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}, CacheScope: cacheScope}, nil
 	}
 }
 
@@ -138,7 +148,7 @@ func (s *Server) contents(ctx context.Context, call *caps.Call, uri string) (*mc
 	case content.Text == nil:
 		return &mcp.ResourceContents{MIMEType: "application/json", Text: string(reply.Fit(resource.result, reply.DefaultMaxChars, cutNote))}, nil
 	}
-	contents := &mcp.ResourceContents{Text: *content.Text}
+	contents := &mcp.ResourceContents{MIMEType: "text/markdown", Text: *content.Text}
 	if reply.Chars(contents.Text) > reply.DefaultMaxChars {
 		contents.Text = reply.Prefix(contents.Text, reply.DefaultMaxChars-len(cutNote)-1) + "\n" + cutNote
 	}
@@ -157,27 +167,17 @@ func (s *Server) contentFromHolder(ctx context.Context, call *caps.Call, uri str
 	return content, err
 }
 
-// protocolError carries a coded error where MCP has no isError.
-func protocolError(err error) error {
+// readFailure carries a coded error where MCP has no isError.
+func readFailure(err error, uri string) error {
 	coded := fault.From(err)
-	refusal := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: coded.Message, Data: failure(coded)}
+	data := reply.Split(failure(coded))
+	if errors.Is(err, errNoResource) {
+		quoted, _ := reply.Encode(reply.Prefix(uri, maxNamedURIChars)) // Any text encodes.
+		data.Set("uri", quoted)
+	}
+	refusal := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: coded.Message, Data: data.JSON()}
 	if coded.Code.Status() >= http.StatusInternalServerError {
 		refusal.Code = jsonrpc.CodeInternalError
 	}
 	return refusal
-}
-
-// refuseByName gives our own error for a known resource whose query the SDK's
-// templates do not match, which it would call no resource at all.
-func (s *Server) refuseByName(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if read, ok := request.(*mcp.ReadResourceRequest); ok && read.Params != nil {
-			if capability, _, err := resolve(read.Params.URI); err == nil && capability.Template == capability.URI && strings.Contains(read.Params.URI, "?") {
-				if _, err := s.Resource()(ctx, read); err != nil {
-					return nil, err
-				}
-			}
-		}
-		return next(ctx, method, request)
-	}
 }

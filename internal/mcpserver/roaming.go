@@ -1,12 +1,10 @@
 package mcpserver
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -20,8 +18,6 @@ const (
 	sessionHeader = "Mcp-Session-Id"
 	// drawsSuffix ends the session id of a host that draws apps.
 	drawsSuffix = ".apps"
-	// peekedBytes is more than any initialize or cancellation has.
-	peekedBytes = 64 << 10
 )
 
 // roaming gives older clients sessions that every replica can serve. No replica stores one:
@@ -45,10 +41,7 @@ func newRoaming(shared *bus.Bus) *roaming {
 }
 
 // prepare does a session's part of a request, which the SDK then answers as one with no session.
-func (r *roaming) prepare(w http.ResponseWriter, request *http.Request, who identity) {
-	peeked, _ := io.ReadAll(io.LimitReader(request.Body, peekedBytes)) // The SDK meets the same error.
-	request.Body = io.NopCloser(io.MultiReader(bytes.NewReader(peeked), request.Body))
-	message, _ := jsonrpc.DecodeMessage(peeked)
+func (r *roaming) prepare(w http.ResponseWriter, request *http.Request, who identity, message jsonrpc.Message) {
 	asked, _ := message.(*jsonrpc.Request)
 	switch {
 	case asked == nil:

@@ -13,6 +13,7 @@ import (
 	"github.com/browserflow/browserflow/gen/mcpgen"
 	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/guide"
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -20,6 +21,9 @@ import (
 const (
 	appsExtension = "io.modelcontextprotocol/ui"
 	appMIMEType   = "text/html;profile=mcp-app"
+	deliveryField = "delivery"
+	// cacheScope is private, since lists differ by caller and reads by workspace.
+	cacheScope = "private"
 )
 
 // Options is what the server needs.
@@ -60,6 +64,25 @@ type identity struct {
 
 func (who identity) user() string { return who.caller.Kind + ":" + who.caller.Subject }
 
+// delivery is what a transport hands over with a request, past the SDK.
+type delivery struct {
+	identity
+	// arguments, unless nil, stand for those in the request: see envelope.
+	arguments []byte
+	// turnedAway is told of a call whose arguments cannot be read. It is nil over stdio.
+	turnedAway func(*caps.Capability, error)
+}
+
+// token is the only way to give each request of a session something of its own.
+// Its UserID keeps a session to the caller who began it.
+func (d delivery) token() *auth.TokenInfo {
+	return &auth.TokenInfo{UserID: d.user(), Extra: map[string]any{deliveryField: d}}
+}
+
+func deliveryOf(request mcp.Request) delivery {
+	return request.GetExtra().TokenInfo.Extra[deliveryField].(delivery)
+}
+
 // New registers every tool, resource and prompt.
 func New(options Options) *Server {
 	offered := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}}
@@ -72,31 +95,21 @@ func New(options Options) *Server {
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "browserflow", Version: options.Version}, &mcp.ServerOptions{
 		Instructions: guide.Instructions,
 		Capabilities: offered,
-		// Lists differ by caller, and reads by workspace.
-		SetCacheable: func(_ context.Context, _ mcp.Request, cache *mcp.Cacheable) { cache.CacheScope = "private" },
+		SetCacheable: func(_ context.Context, _ mcp.Request, cache *mcp.Cacheable) { cache.CacheScope = cacheScope },
 	})
 	mcpgen.Register(s.mcp, s)
 	s.addApp()
 	s.addPrompts()
-	s.mcp.AddReceivingMiddleware(s.filterLists, s.refuseByName)
+	s.mcp.AddReceivingMiddleware(s.filterLists, s.readResources)
 	return s
 }
 
 // begin makes the call that a request asks for.
 func (s *Server) begin(ctx context.Context, request mcp.Request, capability *caps.Capability) (context.Context, *caps.Call) {
-	who := s.identify(request)
-	if extra := request.GetExtra(); extra != nil {
-		ctx = s.options.Trace(ctx, map[string]any{"traceparent": extra.Header.Get("Traceparent"), "tracestate": extra.Header.Get("Tracestate")})
-	}
+	who, header := deliveryOf(request), request.GetExtra().Header
+	ctx = s.options.Trace(ctx, map[string]any{"traceparent": header.Get("Traceparent"), "tracestate": header.Get("Tracestate")})
 	call := &caps.Call{Capability: capability, Workspace: who.workspace, Caller: who.caller, Surface: caps.SurfaceMCP, Door: caps.DoorMCP}
 	return s.options.Trace(ctx, request.GetParams().GetMeta()), call
-}
-
-func (s *Server) identify(request mcp.Request) identity {
-	if s.stdio != nil {
-		return s.stdio.who
-	}
-	return request.GetExtra().TokenInfo.Extra[identityField].(identity)
 }
 
 // filterLists leaves out of each list what the caller may not use, or the host cannot draw.
@@ -108,7 +121,7 @@ func (s *Server) filterLists(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		hidden := func(name string) bool {
 			capability := caps.ByName(name)
-			return capability != nil && !s.options.Allows(s.identify(request).caller, caps.DoorMCP, capability)
+			return capability != nil && !s.options.Allows(deliveryOf(request).caller, caps.DoorMCP, capability)
 		}
 		switch list := result.(type) {
 		case *mcp.ListToolsResult:
@@ -116,6 +129,9 @@ func (s *Server) filterLists(next mcp.MethodHandler) mcp.MethodHandler {
 			list.Tools = slices.DeleteFunc(list.Tools, func(tool *mcp.Tool) bool {
 				return hidden(tool.Name) || caps.ByName(tool.Name).AppsOnly && !draws
 			})
+			if draws {
+				keepFromApp(list.Tools)
+			}
 		case *mcp.ListResourcesResult:
 			list.Resources = slices.DeleteFunc(list.Resources, func(resource *mcp.Resource) bool { return hidden(resource.Name) })
 		case *mcp.ListResourceTemplatesResult:
@@ -125,8 +141,25 @@ func (s *Server) filterLists(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
+// keepFromApp marks the tools that the app does not use: a host lets it call any that does not say otherwise.
+// Other clients are spared the words.
+func keepFromApp(tools []*mcp.Tool) {
+	for i, tool := range tools {
+		if tool.Meta == nil {
+			marked := *tool
+			marked.Meta = mcp.Meta{"ui": map[string]any{"visibility": []string{"model"}}}
+			tools[i] = &marked
+		}
+	}
+}
+
 func hostsApps(client *mcp.ClientCapabilities) bool {
-	return client != nil && client.Extensions[appsExtension] != nil
+	if client == nil {
+		return false
+	}
+	apps, _ := client.Extensions[appsExtension].(map[string]any)
+	drawn, _ := apps["mimeTypes"].([]any)
+	return slices.Contains(drawn, any(appMIMEType))
 }
 
 // ListResources implements caps.Resources.

@@ -7,26 +7,31 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/internal/args"
-	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// lastAnswersWait is how long calls may go on after the client's input has
-// ended, so that requests piped in from a file get their answers.
-const lastAnswersWait = 5 * time.Second
+const (
+	// lastAnswersWait is how long calls may go on after the client's input has
+	// ended, so that requests piped in from a file get their answers.
+	lastAnswersWait = 5 * time.Second
+	byteOrderMark   = "\uFEFF"
+	// longestLine is enough of a line to tell that it is too long.
+	longestLine = len(byteOrderMark) + args.MaxUploadRequestBytes + 1
+)
 
 // Stdio serves one client, in one workspace, until its input or ctx ends.
 func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer, caller caps.Caller, workspace string) error {
 	s.stdio = &stdioConnection{
 		who: identity{caller, workspace}, out: out,
 		lines: make(chan []byte), progress: make(chan struct{}, 1), closed: make(chan struct{}),
-		unanswered: map[jsonrpc.ID]bool{},
+		unanswered: map[jsonrpc.ID]*exchange{}, cancelled: map[jsonrpc.ID]bool{},
 	}
 	// A read of standard input cannot be interrupted, so this goroutine ends with the process.
 	go s.stdio.readLines(in)
@@ -43,17 +48,27 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer, caller 
 // queue in the order that they were sent.
 type stdioConnection struct {
 	who       identity
-	lines     chan []byte // an empty line stands for one that was too long
+	lines     chan []byte // one that is too long is cut, just past the limit
 	progress  chan struct{}
 	closed    chan struct{}
 	closeOnce sync.Once
+	backlog   []jsonrpc.Message // what Read has yet to return of the last line
 
 	writing sync.Mutex
 	out     io.Writer
 
 	mu         sync.Mutex
-	unanswered map[jsonrpc.ID]bool
+	unanswered map[jsonrpc.ID]*exchange
+	cancelled  map[jsonrpc.ID]bool
+	unwritten  int        // the exchanges that are not over
 	unqueued   jsonrpc.ID // the tool call that has yet to take its place in line
+}
+
+// exchange gathers the answers to one line, which for a batch go back together.
+type exchange struct {
+	batch   bool
+	awaited int
+	answers [][]byte
 }
 
 func (c *stdioConnection) readLines(in io.Reader) {
@@ -61,18 +76,13 @@ func (c *stdioConnection) readLines(in io.Reader) {
 	reader := bufio.NewReader(in)
 	for {
 		var line []byte
-		length, err := 0, bufio.ErrBufferFull
+		err := bufio.ErrBufferFull
 		for errors.Is(err, bufio.ErrBufferFull) {
 			var part []byte
 			part, err = reader.ReadSlice('\n')
-			if length += len(part); length <= args.MaxUploadRequestBytes {
-				line = append(line, part...)
-			}
+			line = append(withRoom(line), part[:min(len(part), longestLine-len(line))]...)
 		}
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-		if length > args.MaxUploadRequestBytes {
-			c.lines <- nil
-		} else if len(line) > 0 {
+		if len(bytes.TrimSpace(line)) > 0 {
 			c.lines <- line
 		}
 		if err != nil {
@@ -81,9 +91,17 @@ func (c *stdioConnection) readLines(in io.Reader) {
 	}
 }
 
+// withRoom gives an upload all the room that it could need, so that growing leaves no trail of copies.
+func withRoom(line []byte) []byte {
+	if len(line) > args.MaxRequestBytes && cap(line) < longestLine {
+		return append(make([]byte, 0, longestLine), line...)
+	}
+	return line
+}
+
 func (c *stdioConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	c.await(ctx, func() bool { return !c.unqueued.IsValid() })
-	for {
+	for len(c.backlog) == 0 {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -92,40 +110,71 @@ func (c *stdioConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 		case line, more := <-c.lines:
 			if !more {
 				ctx, cancel := context.WithTimeout(ctx, lastAnswersWait)
-				c.await(ctx, func() bool { return len(c.unanswered) == 0 })
+				c.await(ctx, func() bool { return c.unwritten == 0 })
 				cancel()
 				return nil, io.EOF
 			}
-			if message, err := jsonrpc.DecodeMessage(line); err == nil {
-				c.expectAnswer(message)
-				return message, nil
-			}
-			if err := c.refuse(line); err != nil {
+			if err := c.accept(line); err != nil {
 				return nil, err
 			}
 		}
 	}
-}
-
-func (c *stdioConnection) refuse(line []byte) error {
-	var refusal error = fault.New(fault.InvalidArgument, "That line is not a JSON-RPC message. Send one JSON object a line.")
-	if line == nil {
-		refusal = args.TooLarge(caps.UploadFile)
+	message := c.backlog[0]
+	c.backlog = slices.Delete(c.backlog, 0, 1)
+	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "tools/call" {
+		c.update(func() { c.unqueued = request.ID })
 	}
-	return c.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q,"data":%s}}`,
-		jsonrpc.CodeParseError, refusal.Error(), failure(refusal)))
+	return message, nil
 }
 
-func (c *stdioConnection) expectAnswer(message jsonrpc.Message) {
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		c.update(func() {
-			// The SDK never answers a second request with an id that is in use.
-			if request.Method == "tools/call" && !c.unanswered[request.ID] {
-				c.unqueued = request.ID
+// accept puts a line's messages in the backlog, and answers those that the SDK would not.
+func (c *stdioConnection) accept(line []byte) error {
+	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
+	sent, err := unwrap(line)
+	if err != nil {
+		return c.writeLine(refusal(err, line))
+	}
+	extra := &mcp.RequestExtra{TokenInfo: delivery{identity: c.who, arguments: sent.arguments}.token()}
+	answers := &exchange{batch: sent.batch}
+	c.update(func() {
+		c.unwritten++
+		for _, message := range sent.messages {
+			request, asks := message.(*jsonrpc.Request)
+			switch {
+			case message == nil:
+				answers.answers = append(answers.answers, refusal(errNotMessage, nil))
+				continue
+			case asks && c.unanswered[request.ID] != nil:
+				answers.answers = append(answers.answers, refusal(errIDInUse, nil))
+				continue
+			case asks && request.IsCall():
+				request.Extra, c.unanswered[request.ID] = extra, answers
+				answers.awaited++
 			}
-			c.unanswered[request.ID] = true
-		})
+			c.backlog = append(c.backlog, message)
+		}
+	})
+	if answers.awaited > 0 {
+		return nil
 	}
+	return c.finish(answers)
+}
+
+// finish writes the answers to a line, if it has any.
+func (c *stdioConnection) finish(done *exchange) error {
+	defer c.update(func() { c.unwritten-- })
+	switch {
+	case len(done.answers) == 0:
+		return nil
+	case done.batch:
+		return c.writeLine(fmt.Appendf(nil, "[%s]", bytes.Join(done.answers, []byte(","))))
+	}
+	return c.writeLine(done.answers[0])
+}
+
+// DropResponse is how the SDK says that the client has cancelled a request, which must then get no further message.
+func (c *stdioConnection) DropResponse(id jsonrpc.ID) {
+	c.update(func() { c.cancelled[id] = true })
 }
 
 // admit lets Read go on, now that the call has its place in line.
@@ -167,14 +216,30 @@ func (c *stdioConnection) await(ctx context.Context, holds func() bool) {
 
 func (c *stdioConnection) Write(_ context.Context, message jsonrpc.Message) error {
 	line, err := jsonrpc.EncodeMessage(message)
-	if err == nil {
-		err = c.writeLine(line)
+	if err != nil {
+		return err
 	}
-	if response, ok := message.(*jsonrpc.Response); ok {
-		c.admit(response.ID)
-		c.update(func() { delete(c.unanswered, response.ID) })
+	response, answers := message.(*jsonrpc.Response)
+	if !answers {
+		return c.writeLine(line)
 	}
-	return err
+	c.admit(response.ID)
+	var done *exchange
+	c.update(func() {
+		open := c.unanswered[response.ID]
+		if !c.cancelled[response.ID] {
+			open.answers = append(open.answers, line)
+		}
+		delete(c.unanswered, response.ID)
+		delete(c.cancelled, response.ID)
+		if open.awaited--; open.awaited == 0 {
+			done = open
+		}
+	})
+	if done == nil {
+		return nil
+	}
+	return c.finish(done)
 }
 
 func (c *stdioConnection) writeLine(line []byte) error {

@@ -29,8 +29,15 @@ func (s *Server) Tool(capability *caps.Capability) mcp.ToolHandler {
 }
 
 func (s *Server) runTool(ctx context.Context, request *mcp.CallToolRequest, capability *caps.Capability) (*mcp.CallToolResult, error) {
-	given, err := args.Parse(capability, request.Params.Arguments)
+	delivered, arguments := deliveryOf(request), []byte(request.Params.Arguments)
+	if delivered.arguments != nil {
+		arguments = delivered.arguments
+	}
+	given, err := args.Parse(capability, arguments)
 	if err != nil {
+		if delivered.turnedAway != nil {
+			delivered.turnedAway(capability, err)
+		}
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -40,11 +47,14 @@ func (s *Server) runTool(ctx context.Context, request *mcp.CallToolRequest, capa
 		ctx = call.OnQueued(ctx, func() { s.stdio.admit(request.ID) })
 	}
 	if s.roaming != nil {
-		defer s.roaming.onCancel(s.identify(request), request, cancel)()
+		defer s.roaming.onCancel(delivered.identity, request, cancel)()
 	}
 	ctx, invocation := s.begin(ctx, request, capability)
 	if token := request.Params.GetProgressToken(); token != nil {
 		invocation.Progress = func(done, total int, message string) {
+			if ctx.Err() != nil { // A cancelled request gets no further message.
+				return
+			}
 			// Progress is a courtesy: a client that has left cancels the call.
 			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
 				ProgressToken: token, Progress: float64(done), Total: float64(total), Message: message,

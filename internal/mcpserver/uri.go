@@ -8,6 +8,8 @@ import (
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
+var errNoResource = fault.New(fault.NotFound, "No resource has that URI. list_resources lists them.")
+
 // resolve finds the resource that a URI names, and the arguments in its path and query.
 // The table lists fixed URIs before the templates that would also match them.
 func resolve(uri string) (*caps.Capability, map[string]any, error) {
@@ -30,7 +32,7 @@ func resolve(uri string) (*caps.Capability, map[string]any, error) {
 			return capability, given, nil
 		}
 	}
-	return nil, nil, fault.New(fault.NotFound, "No resource has that URI. list_resources lists them.")
+	return nil, nil, errNoResource
 }
 
 func match(template, segments []string) (map[string]any, bool) {

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"io"
@@ -83,11 +82,14 @@ func contentOf(args api.UploadFileArgs) (io.Reader, error) {
 	if args.Text != nil {
 		return strings.NewReader(*args.Text), nil
 	}
-	content, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*args.Content, "=\r\n"))
-	if err != nil {
+	// Decoding twice keeps the file out of memory, and half of it from the browser.
+	decoded := func() io.Reader {
+		return base64.NewDecoder(base64.RawStdEncoding, strings.NewReader(strings.TrimRight(*args.Content, "=\r\n")))
+	}
+	if _, err := io.Copy(io.Discard, decoded()); err != nil {
 		return nil, fault.New(fault.InvalidArgument, "content is not base64. For plain text, use text.")
 	}
-	return bytes.NewReader(content), nil
+	return decoded(), nil
 }
 
 // findChooser finds the input that the element is or holds. Otherwise it clicks the element, to see which chooser opens.

@@ -100,12 +100,17 @@ func audit(ctx context.Context, call *caps.Call, err error, took time.Duration) 
 	slog.LogAttrs(ctx, slog.LevelInfo, "audit", append(attrs, slog.Int64("ms", took.Milliseconds()))...)
 }
 
-// TurnedAway writes the audit line of a request that was refused before it became a call. from is its sender's address.
-func (t *Telemetry) TurnedAway(ctx context.Context, caller caps.Caller, door caps.Door, from string, err error) {
-	if t.audit {
-		slog.InfoContext(ctx, "audit", "who", cmp.Or(caller.Subject, caller.Kind, "nobody"), "from", from, "door", string(door),
-			"outcome", fault.Outcome(err), "code", codeOf(err))
+// TurnedAway writes the audit line of a request that was refused before the pipeline: for its credential, or since it
+// could not be read. attempt holds as much as is known of the call, and from is its sender's address.
+func (t *Telemetry) TurnedAway(ctx context.Context, attempt *caps.Call, from string, err error) {
+	if !t.audit {
+		return
 	}
+	fields := []any{"who", cmp.Or(attempt.Caller.Subject, attempt.Caller.Kind, "nobody"), "from", from, "door", string(attempt.Door)}
+	if attempt.Capability != nil {
+		fields = append(fields, "tool", attempt.Capability.Name)
+	}
+	slog.InfoContext(ctx, "audit", append(fields, "outcome", fault.Outcome(err), "code", codeOf(err))...)
 }
 
 func codeOf(err error) string {
