@@ -33,10 +33,8 @@ func (e exitCode) Error() string { return fmt.Sprintf("exit status %d", int(e)) 
 
 // Main runs a command line and returns its exit status.
 func Main(arguments []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	ctx, finish := untilSignal()
+	defer finish()
 
 	root := &cobra.Command{
 		Use:           "browserflow",
@@ -53,6 +51,24 @@ func Main(arguments []string) int {
 	}
 	fmt.Fprintln(os.Stderr, "browserflow:", err)
 	return int(exitBadInput)
+}
+
+// untilSignal returns a context that the first signal ends; a second ends the process at once.
+// Unlike signal.NotifyContext, it goes on catching the first after finish: an MCP client closes
+// our input and then sends SIGTERM, which must not turn a clean exit into a kill.
+func untilSignal() (_ context.Context, finish func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		select {
+		case <-signals:
+			signal.Stop(signals)
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
 }
 
 // withSettings gives a command a flag for each setting, and runs it with them loaded.
