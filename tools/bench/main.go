@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	log.SetFlags(0)
+	log.SetFlags(log.Ltime)
 	rounds := flag.Int("rounds", 9, "how many samples each median has")
 	only := flag.String("only", ".", "a pattern of the groups to run: start, task, calls, fetch, outline, flood, serve, surfaces")
 	who := flag.String("who", ".", "a pattern of the contenders to run")
@@ -61,6 +61,7 @@ func race(entries []contender, site *site, results *table, rounds int, wanted fu
 	}
 	for _, event := range events {
 		for round := 0; round < rounds && wanted(event.name); round++ {
+			log.Printf("%s, round %d", event.name, round+1)
 			for _, r := range runners {
 				event.run(r)
 			}
@@ -68,11 +69,13 @@ func race(entries []contender, site *site, results *table, rounds int, wanted fu
 	}
 	for _, r := range runners {
 		if wanted("flood") && r.name != nameFloor {
+			log.Printf("flood, %s", r.name)
 			r.flood()
 		}
 		r.stop()
 	}
 	for round := 0; round < rounds && wanted("start"); round++ {
+		log.Printf("start, round %d", round+1)
 		for _, entry := range entries {
 			coldStart(entry, site, results)
 		}
