@@ -149,8 +149,12 @@ type question struct {
 	frame    frameID
 	command  string
 	argument any
-	pending  *bidi.Pending
-	err      error
+	// cue ties a command to the follower behind it, which has follows set.
+	cue     int
+	follows bool
+
+	pending *bidi.Pending
+	err     error
 }
 
 // ask runs one of the page-side commands in a frame. Commands that may give out refs run one at a time.
@@ -165,15 +169,20 @@ func (b *Browser) tell(ctx context.Context, id frameID, command string, argument
 }
 
 func (b *Browser) post(ctx context.Context, id frameID, command string, argument any) question {
-	q := question{frame: id, command: command, argument: argument}
-	text, err := json.Marshal(argument, lenient)
+	return b.send(ctx, question{frame: id, command: command, argument: argument})
+}
+
+func (b *Browser) send(ctx context.Context, q question) question {
+	text, err := json.Marshal(q.argument, lenient)
 	if q.err = errors.Join(err, b.locked(b.blocked)); q.err != nil {
 		return q
 	}
-	q.pending = b.callFunction(ctx, object{"context": id, "sandbox": sandbox}, entry,
-		object{"type": "string", "value": command},
+	q.pending = b.callFunction(ctx, object{"context": q.frame, "sandbox": sandbox}, entry,
+		object{"type": "string", "value": q.command},
 		object{"type": "string", "value": string(text)},
-		object{"type": "number", "value": b.locked(func() int { return b.memory.NextRef })})
+		object{"type": "number", "value": b.locked(func() int { return b.memory.NextRef })},
+		object{"type": "number", "value": q.cue},
+		object{"type": "boolean", "value": q.follows})
 	return q
 }
 
@@ -185,6 +194,9 @@ func (b *Browser) answer[T any](ctx context.Context, q question, limit time.Dura
 		identity
 	}
 	text, err := b.answerText(ctx, q, limit)
+	if err == nil && text == "" && q.follows {
+		return envelope.Value, errUncued
+	}
 	if err == nil && text == "" {
 		if err = b.load(ctx, q.frame); err == nil {
 			text, err = b.answerText(ctx, b.post(ctx, q.frame, q.command, q.argument), limit)
@@ -211,7 +223,7 @@ func (b *Browser) answer[T any](ctx context.Context, q question, limit time.Dura
 	return envelope.Value, nil
 }
 
-// answerText is the command's JSON, or nothing if the document lacks the library.
+// answerText is the command's JSON, or nothing if the document lacks the library or a follower had no cue.
 func (b *Browser) answerText(ctx context.Context, q question, limit time.Duration) (string, error) {
 	if q.err != nil {
 		return "", q.err

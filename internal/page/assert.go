@@ -109,7 +109,7 @@ func (t *turn) scriptHolds(ctx context.Context, args api.AssertArgs) condition {
 			return "", err
 		}
 		t.acted = true
-		text, err := t.runScript(ctx, t.top, nil, job{args.Script, args.Args, valueLength})
+		text, err := t.runScript(ctx, t.top, nil, job{script: args.Script, args: args.Args, limit: valueLength})
 		// What the script reads may not be there yet.
 		if coded, ok := errors.AsType[*fault.Error](err); ok && coded.Code == fault.ScriptError && strings.HasPrefix(coded.Message, scriptThrew) {
 			return coded.Message, nil

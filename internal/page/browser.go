@@ -114,8 +114,10 @@ type Browser struct {
 	workers sync.WaitGroup
 
 	// These belong to the running call.
-	reportID      int64 // names the report that page-side changes are collected for
-	holding       bool  // flow steps have changes that Look has yet to report
+	reportID      int64     // names the report that page-side changes are collected for
+	interrupted   *follower // sent by the last call and not answered: it runs once a dialog lets its leader end
+	cues          int       // counts the commands that have had a follower
+	holding       bool      // flow steps have changes that Look has yet to report
 	reportedURL   string
 	reportedTitle string
 

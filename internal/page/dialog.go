@@ -80,6 +80,7 @@ func (b *Browser) Dialog(ctx context.Context, call *caps.Call, args api.DialogAr
 			b.dialogs = b.dialogs[1:]
 		})
 		t.began(t.top)
+		t.follower = b.interrupted
 		if err := b.conn.Do(ctx, "browsingContext.handleUserPrompt", params); err != nil && bidi.Code(err) != "no such alert" {
 			return err
 		}

@@ -59,7 +59,7 @@ func (f *form) fillNext(ctx context.Context, args api.FillFormArgs, entries []fi
 		}
 		err = f.strike(ctx, stroke{path: entry.path, selector: entry.Selector, action: action, more: true}, paceFor(f.wait))
 	} else {
-		if filled, err := f.writeRun(ctx, entries); filled > 0 || err != nil {
+		if filled, err := f.writeRun(ctx, entries, args.Click); filled > 0 || err != nil {
 			return filled, err
 		}
 		err = f.write(ctx, entries[0], last)
@@ -71,11 +71,13 @@ func (f *form) fillNext(ctx context.Context, args api.FillFormArgs, entries []fi
 }
 
 // writeRun fills a run of plain fields in one round trip, as far as none must be waited for.
-func (f *form) writeRun(ctx context.Context, entries []fieldEntry) (int, error) {
-	if end := slices.IndexFunc(entries, func(e fieldEntry) bool { return e.Text == nil }); end >= 0 {
+// If they are the form's last, its next step follows right behind.
+func (f *form) writeRun(ctx context.Context, entries []fieldEntry, click *api.Selector) (int, error) {
+	end := slices.IndexFunc(entries, func(e fieldEntry) bool { return e.Text == nil })
+	if end >= 0 {
 		entries = entries[:end]
 	}
-	if len(entries) < 2 || f.locked(func() bool { return len(f.top.children) > 0 || f.top.navigating }) {
+	if len(entries) == 0 || len(entries) == 1 && (end >= 0 || click == nil) || f.locked(func() bool { return len(f.top.children) > 0 || f.top.navigating }) {
 		return 0, nil
 	}
 	requests := slices.Clone(entries)
@@ -84,7 +86,13 @@ func (f *form) writeRun(ctx context.Context, entries []fieldEntry) (int, error) 
 		return 0, err
 	}
 	requests[0].Start, requests[0].First = start, !f.written[f.top]
-	fields, err := f.ask[[]readied](ctx, f.top.id, "writeAll", requests)
+	var next question
+	if end < 0 && click != nil {
+		next = f.aimQuestion(f.finalClick(*click), *click, nil, f.wait)
+	} else if end < 0 {
+		next = f.settleQuestion("fields")
+	}
+	fields, err := f.answer[[]readied](ctx, f.lead(ctx, f.top, question{command: "writeAll", argument: requests}, next), f.patience)
 	if last := len(fields) - 1; last >= 0 && fields[last].Unnoted {
 		f.notePassword(&entries[last])
 		fields = fields[:last]
@@ -121,11 +129,15 @@ func (f *form) finish(ctx context.Context, args api.FillFormArgs) error {
 			return err
 		}
 	}
-	return f.strike(ctx, stroke{path: "click", selector: *args.Click, action: api.PointerActionClick, onReadings: func(in *frame, readings []reading) {
+	return f.strike(ctx, f.finalClick(*args.Click), paceFor(f.wait))
+}
+
+func (f *form) finalClick(selector api.Selector) stroke {
+	return stroke{path: "click", selector: selector, action: api.PointerActionClick, onReadings: func(in *frame, readings []reading) {
 		if f.written[in] {
 			f.note(readings)
 		}
-	}}, paceFor(f.wait))
+	}}
 }
 
 // stoppedAt adds to an error how far the form had got.

@@ -178,14 +178,7 @@ func (t *turn) aim(ctx context.Context, s stroke, pace *pacer) (at spot, err err
 		if err != nil {
 			return err
 		}
-		command, request := "aim", object{"selector": local, "start": start, "gesture": s.gesture()}
-		if wanted := s.wanted(); wanted != nil {
-			request["checked"] = wanted
-		}
-		if s.onReadings != nil {
-			command, request["budgetMs"] = "aimAfterFields", min(t.settleBudget, max(time.Until(pace.deadline), 0)).Milliseconds()
-		}
-		at, err = t.answer[spot](ctx, t.post(ctx, f.id, command, request), t.patience+t.settleBudget)
+		at, err = t.answerNext[spot](ctx, f, t.aimQuestion(s, local, start, time.Until(pace.deadline)), t.patience+t.settleBudget)
 		at.frame = f
 		if err == nil && !at.Done {
 			_, _, err = t.lift(ctx, f, at.point, true)
@@ -196,6 +189,17 @@ func (t *turn) aim(ctx context.Context, s stroke, pace *pacer) (at spot, err err
 		at.record(t.call, s.path)
 	}
 	return at, err
+}
+
+func (t *turn) aimQuestion(s stroke, selector api.Selector, start *start, wait time.Duration) question {
+	command, request := "aim", object{"selector": selector, "start": start, "gesture": s.gesture()}
+	if wanted := s.wanted(); wanted != nil {
+		request["checked"] = wanted
+	}
+	if s.onReadings != nil {
+		command, request["budgetMs"] = "aimAfterFields", min(t.settleBudget, max(wait, 0)).Milliseconds()
+	}
+	return question{command: command, argument: request}
 }
 
 // lift turns a point in a frame into one in the tab's viewport, and gives the frame's scale there.

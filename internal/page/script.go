@@ -59,7 +59,7 @@ func (b *Browser) ExecuteScript(ctx context.Context, call *caps.Call, args api.E
 		}
 		t.began(f)
 		t.finished = true
-		text, err := b.runScript(ctx, f, start, job{args.Script, args.Args, limit})
+		text, err := t.runScript(ctx, f, start, job{args.Script, args.Args, limit, t.settleQuestion("")})
 		switch {
 		case errors.Is(err, errGone):
 			t.warn("The page navigated before the script had returned.")
@@ -110,58 +110,62 @@ type job struct {
 	script string
 	args   []any
 	limit  int
+	// next, if it names a command, follows right behind the script.
+	next question
 }
 
 // runScript returns the script's result as JSON text, which is empty for undefined and may run past the limit.
-func (b *Browser) runScript(ctx context.Context, f *frame, start *start, j job) (string, error) {
-	announcement, err := json.Marshal(start)
+func (t *turn) runScript(ctx context.Context, f *frame, start *start, j job) (string, error) {
+	announcement, err := json.Marshal(object{"start": start, "cue": t.newCue()})
 	if err != nil {
 		return "", err
 	}
-	text, err := b.runAnnounced(ctx, f, string(announcement), j)
+	text, err := t.runAnnounced(ctx, f, string(announcement), j)
 	if text != unheard {
 		return text, err
 	}
 	// The document lacks the library, or the page has cut the wrapper off from it.
-	if err := errors.Join(b.tell(ctx, f.id, "noteScript", object{}), b.tell(ctx, f.id, "begin", start)); err != nil {
+	if err := errors.Join(t.tell(ctx, f.id, "noteScript", object{}), t.tell(ctx, f.id, "begin", start)); err != nil {
 		return "", err
 	}
-	return b.runAnnounced(ctx, f, "", j)
+	j.next = question{}
+	return t.runAnnounced(ctx, f, "", j)
 }
 
-func (b *Browser) runAnnounced(ctx context.Context, f *frame, announcement string, j job) (string, error) {
-	timeout := b.opts.ScriptTimeout
+func (t *turn) runAnnounced(ctx context.Context, f *frame, announcement string, j job) (string, error) {
+	timeout := t.opts.ScriptTimeout
 	literal, err := json.Marshal(j.args, lenient)
 	if err != nil {
 		return "", err
 	}
-	document := b.locked(func() int { return f.document })
-	ctx, stop := b.unless(ctx, func() error {
-		if f.document != document {
+	before := t.progressOf(f)
+	ctx, stop := t.unless(ctx, func() error {
+		if f.document != before.document {
 			return errGone
 		}
 		return nil
 	})
 	defer stop()
-	pending := b.callFunction(ctx, object{"context": f.id}, fmt.Sprintf(wrapper, literal, callerScript, j.limit+maskingSlack, announcement, j.script))
-	answer, err := b.reply[evaluation](ctx, f.id, timeout, pending)
+	pending := t.callFunction(ctx, object{"context": f.id}, fmt.Sprintf(wrapper, literal, callerScript, j.limit+maskingSlack, announcement, j.script))
+	t.follow(ctx, f, before, t.cues, j.next)
+	answer, err := t.reply[evaluation](ctx, f.id, timeout, pending)
 	refusal, refused := errors.AsType[*bidi.Error](err)
 	switch {
 	case errors.Is(err, errSilent):
-		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tab.", timeout).Because(err)
+		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tat.", timeout).Because(err)
 	case refused && (refusal.Code == "invalid argument" || strings.Contains(refusal.Message, "SyntaxError")):
-		return "", fault.New(fault.ScriptError, "The script is not a function body: %s", b.excerpt(refusal.Message, messageLength))
+		return "", fault.New(fault.ScriptError, "The script is not a function body: %s", t.excerpt(refusal.Message, messageLength))
 	case err != nil:
 		return "", asGone(err)
 	case answer.Exception != nil:
-		return "", fault.New(fault.ScriptError, "The script does not parse: %s", b.excerpt(answer.Exception.Text, messageLength))
+		return "", fault.New(fault.ScriptError, "The script does not parse: %s", t.excerpt(answer.Exception.Text, messageLength))
 	}
 	var text string
 	if err := json.Unmarshal(answer.Result.Value, &text, lenient); err != nil {
 		return "", fault.New(fault.ScriptError, "The script is not a function body. Check its braces.")
 	}
 	if thrown, failed := strings.CutPrefix(text, "!"); failed {
-		return "", fault.New(fault.ScriptError, "%s %s", scriptThrew, b.excerpt(thrown, messageLength))
+		return "", fault.New(fault.ScriptError, "%s %s", scriptThrew, t.excerpt(thrown, messageLength))
 	}
 	return text, nil
 }

@@ -211,14 +211,9 @@ func (s *settling) askToSettle(ctx context.Context, f *frame, before progress) (
 			budget = s.settleBudget
 		}
 	}
-	request := object{
-		"report": s.reportID, "budgetMs": budget.Milliseconds(), "loadBudgetMs": loadBudget.Milliseconds(), "frame": s.frame,
-	}
-	if s.reports {
-		request["maxChars"] = changedLength
-	}
+	reads := ""
 	if f == s.target {
-		request["reads"] = s.reads
+		reads = s.reads
 	}
 	// A document that is kept for the back button never answers.
 	ctx, stop := s.unless(ctx, func() error {
@@ -228,7 +223,22 @@ func (s *settling) askToSettle(ctx context.Context, f *frame, before progress) (
 		return nil
 	})
 	defer stop()
-	return s.answer[outcome](ctx, s.post(ctx, f.id, "settle", request), budget+loadBudget+s.patienceWith(f))
+	return s.answerNext[outcome](ctx, f, s.question(reads, budget, loadBudget), budget+loadBudget+s.patienceWith(f))
+}
+
+func (s *settling) question(reads string, budget, loadBudget time.Duration) question {
+	request := object{
+		"report": s.reportID, "budgetMs": budget.Milliseconds(), "loadBudgetMs": loadBudget.Milliseconds(), "frame": s.frame, "reads": reads,
+	}
+	if s.reports {
+		request["maxChars"] = changedLength
+	}
+	return question{command: "settle", argument: request}
+}
+
+// settleQuestion is the first thing that settle will ask the frame that is acted on, to send as a follower.
+func (t *turn) settleQuestion(reads string) question {
+	return t.settling(reads, !t.call.Step).question(reads, t.settleBudget, 0)
 }
 
 // awaitBrowser waits for the action's work that only the browser knows of, and says whether the page must be asked again.

@@ -33,6 +33,8 @@ type turn struct {
 	begun map[*frame]progress
 	// silent frames have not answered during this call, and are not asked again.
 	silent []*frame
+	// follower has been sent ahead of its time.
+	follower *follower
 }
 
 type progress struct{ document, navigations int }
@@ -56,6 +58,7 @@ func (b *Browser) take(ctx context.Context, call *caps.Call, report *api.Report,
 	if err == nil {
 		err = run(t)
 	}
+	b.interrupted = t.follower
 	if errors.Is(err, errDialog) && t.finished {
 		err = nil
 	}

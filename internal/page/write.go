@@ -114,10 +114,17 @@ func (f *form) write(ctx context.Context, entry fieldEntry, last bool) error {
 		if request.Start, err = f.startFor(ctx, in); err != nil {
 			return err
 		}
-		if field, err = f.ask[readied](ctx, in.id, "write", request); field.Unnoted {
+		var next question
+		if last {
+			next = f.settleQuestion("fields")
+		}
+		ask := func() (readied, error) {
+			return f.answer[readied](ctx, f.lead(ctx, in, question{command: "write", argument: request}, next), f.patience)
+		}
+		if field, err = ask(); field.Unnoted {
 			f.notePassword(&entry)
 			request.Noted = true
-			field, err = f.ask[readied](ctx, in.id, "write", request)
+			field, err = ask()
 		}
 		if _, refused := errors.AsType[*problem](err); !refused && !errors.Is(err, errGone) {
 			f.began(in)

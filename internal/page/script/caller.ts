@@ -1,6 +1,6 @@
 // The entry point of the wrapper around a caller's script. It runs in the page's own realm, whose
 // globals and toJSON methods an old library may have replaced, so it writes JSON by itself.
-import { SCRIPT } from './channel.ts';
+import { SCRIPT, SCRIPT_END } from './channel.ts';
 
 /** Go declares this around the bundle: the script as a function, its arguments and the most characters to return. */
 declare const job: {
@@ -74,21 +74,23 @@ const isCircular = (value: object, path: Path): boolean =>
 const nameNode = ({ localName, id, nodeValue, nodeName }: Element): string =>
   localName ? `<${localName}${id ? ` id="${id}"` : ''}>` : (nodeValue ?? nodeName);
 
-function announce(start: string): boolean {
+function announce(type: string): boolean {
   try {
-    return !window.dispatchEvent(new CustomEvent(SCRIPT, { detail: start, cancelable: true }));
+    return !window.dispatchEvent(new CustomEvent(type, { detail: job.start, cancelable: true }));
   } catch {
     return false;
   }
 }
 
 job.result = (async () => {
-  if (job.start && !announce(job.start)) return '?';
+  if (job.start && !announce(SCRIPT)) return '?';
   try {
     const value = await job.script.apply(window, job.args);
     return value === undefined ? '' : stringify(value);
   } catch (error) {
     // No JSON starts like this. The text is made whole because ChromeDriver drops a reply with half a surrogate pair.
     return `!${isError(error) || typeof error === 'string' ? error : stringify(error)}`.toWellFormed();
+  } finally {
+    if (job.start) announce(SCRIPT_END);
   }
 })();

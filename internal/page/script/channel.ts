@@ -9,6 +9,8 @@ export const IDLE = 'browserflow:idle';
 
 /** Sent ahead of a caller's script, with the start of its action as JSON. The sandbox cancels it to say that it heard. */
 export const SCRIPT = 'browserflow:script';
+/** Sent after that script, with the same detail. */
+export const SCRIPT_END = 'browserflow:script-end';
 
 export interface Answers {
   /** An action starts: all work under way is background from now on. */

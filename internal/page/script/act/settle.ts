@@ -171,7 +171,8 @@ function needsFrame(): boolean {
   if (askWatch('observing') !== 'no') return true;
   if (began === undefined) return false;
   const mayImport = (script: HTMLScriptElement): boolean => script.src !== '' || script.text.includes('import');
-  const unanswered = actedOn !== undefined && !mutated;
+  // A request that the action made was its answer, and has been waited for.
+  const unanswered = actedOn !== undefined && !mutated && !/^\+/m.test(askWatch('requested') ?? '');
   return unanswered || scrolledSince(began) || [...document.scripts].some(mayImport);
 }
 

@@ -115,6 +115,12 @@ export async function writeAll(requests: Write[]): Promise<object[]> {
   return outcomes;
 }
 
+/** Whether `write` or `writeAll` has left nothing for Go to do. */
+export function isAllFilled(requests: unknown, outcomes: unknown): boolean {
+  const filled = [outcomes].flat().filter((outcome) => outcome instanceof Object && 'reading' in outcome);
+  return filled.length === [requests].flat().length;
+}
+
 /** Fills the field that `write` readied. No key goes through the browser, which sends keys wherever the focus is. */
 export async function writeSecret({
   text,
