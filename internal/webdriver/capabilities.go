@@ -85,6 +85,10 @@ func chromeOptions(spec backend.Spec, host Host) map[string]any {
 	}
 	if spec.Width > 0 && spec.Height > 0 {
 		args = append(args, fmt.Sprintf("--window-size=%d,%d", spec.Width, spec.Height))
+		if spec.Headless {
+			// Its screen would be 800 by 600, smaller than the page, which sites take for a tablet's.
+			args = append(args, fmt.Sprintf("--screen-info={%dx%d}", spec.Width, spec.Height))
+		}
 	}
 	if spec.Locale != "" {
 		args = append(args, "--lang="+spec.Locale, "--accept-lang="+languages(spec.Locale))
