@@ -70,7 +70,7 @@ func (b *browser) Stage(ctx context.Context, name string, content io.Reader) (st
 	packed := make(chan error)
 	go func() {
 		err := packUpload(into, name, content)
-		into.CloseWithError(err)
+		_ = into.CloseWithError(err) // It never fails.
 		packed <- err
 	}()
 	path, err := b.grid.client.Do[string](ctx, http.MethodPost, body, "session", b.info.ID, "se", "file")

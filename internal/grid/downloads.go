@@ -69,7 +69,26 @@ func (b *browser) allowDownloads(ctx context.Context) error {
 // Download leaves the node's copy until the session ends: a Grid can only delete
 // all of a session's downloads, those under way among them.
 func (b *browser) Download(ctx context.Context, path string) (io.ReadCloser, error) {
-	defer b.folders.release(path)
+	content, err := b.fetch(ctx, path)
+	if err != nil {
+		b.folders.release(ctx, path)
+		return nil, err
+	}
+	return fetched{content, func() { b.folders.release(ctx, path) }}, nil
+}
+
+// fetched is a download's content, whose folder is kept for it until it is closed.
+type fetched struct {
+	io.ReadCloser
+	release func()
+}
+
+func (f fetched) Close() error {
+	defer f.release()
+	return f.ReadCloser.Close()
+}
+
+func (b *browser) fetch(ctx context.Context, path string) (io.ReadCloser, error) {
 	_, subfolder, name := placeOf(path)
 	if err := backend.CheckFileName(name); err != nil {
 		return nil, backend.DownloadMissing(err)

@@ -19,11 +19,14 @@ const (
 // folders keeps Chrome's downloads apart, since one replaces another of its name. A lone download goes to the node's
 // own folder, from which it can be streamed. One that begins before the others have been fetched goes to a subfolder.
 type folders struct {
-	mu   sync.Mutex
-	conn *bidi.Conn
+	mu       sync.Mutex
+	conn     *bidi.Conn
+	listener *bidi.Listener
 	// root is the node's folder. After Resume it is unknown until a download ends.
-	root      string
-	unfetched int
+	root    string
+	running int
+	// unfetched has the paths of complete downloads. Those that began together may share one.
+	unfetched map[string]bool
 	// aside is whether Chrome was last given a subfolder.
 	aside bool
 }
@@ -35,30 +38,37 @@ type ending struct {
 
 // watch follows the downloads on a new connection, for as long as it lasts.
 func (f *folders) watch(ctx context.Context, conn *bidi.Conn) {
-	f.mu.Lock()
-	f.conn, f.unfetched = conn, 0
-	f.mu.Unlock()
 	events := []string{downloadBegan, downloadEnded}
-	conn.Listen("download folders", events, func(event bidi.Event) {
-		ended, _ := event.Decode[ending]()
-		switch {
-		case event.Method == downloadBegan:
-			f.update(func() { f.unfetched++ })
-		case ended.Path == "":
-			f.release("")
-		}
-	})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.conn, f.running, f.unfetched = conn, 0, map[string]bool{}
+	f.listener = conn.Listen("download folders", events, func(event bidi.Event) { f.update(func() { f.note(event) }) })
 	conn.Send(ctx, "session.subscribe", map[string]any{"events": events})
 }
 
-// release notes that nothing more is needed of a download. path is empty if it broke off.
-func (f *folders) release(path string) {
-	f.update(func() {
-		f.unfetched = max(0, f.unfetched-1)
-		if root, subfolder, _ := placeOf(path); f.root == "" && root != "" {
+func (f *folders) note(event bidi.Event) {
+	if event.Method == downloadBegan {
+		f.running++
+		return
+	}
+	f.running = max(0, f.running-1)
+	if ended, _ := event.Decode[ending](); ended.Path != "" {
+		f.unfetched[ended.Path] = true
+		if root, subfolder, _ := placeOf(ended.Path); f.root == "" {
 			f.root, f.aside = root, subfolder != ""
 		}
-	})
+	}
+}
+
+// release notes that a download has been fetched.
+func (f *folders) release(ctx context.Context, path string) {
+	f.mu.Lock()
+	listener := f.listener
+	f.mu.Unlock()
+	// The caller may have heard of the download's end before we did.
+	if listener != nil && listener.Flush(ctx) == nil {
+		f.update(func() { delete(f.unfetched, path) })
+	}
 }
 
 // update makes a change, and then tells Chrome where the next download goes.
@@ -66,11 +76,12 @@ func (f *folders) update(change func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	change()
-	if f.conn == nil || f.root == "" || f.unfetched == 0 && !f.aside {
+	busy := f.running+len(f.unfetched) > 0
+	if f.root == "" || !busy && !f.aside {
 		return
 	}
 	folder := f.root
-	if f.aside = f.unfetched > 0; f.aside {
+	if f.aside = busy; busy {
 		folder += "/" + asidePrefix + rand.Text()
 	}
 	// If it fails, the folder in use still works.
