@@ -55,10 +55,10 @@ var (
 
 // Each call has no more arguments than its path needs, so one that is let in may still fail, in any other way.
 func TestEveryCapabilityAdmitsExactlyWhomItsRuleNames(t *testing.T) {
+	t.Setenv("BROWSERFLOW_TEST_BACKEND", "local") // with no browser, so that open_session fails at once
 	server := serveTeam(t, map[string][]string{
 		"owner": {"staff", "team-web"}, "teammate": {"staff", "team-web"}, "stranger": {"staff", "team-data"}, "operator": {"ops"},
-	}, "--session-capabilities", `{"browserVersion": "none, so that open_session fails at once"}`,
-		"--local-chrome", "missing", "--local-firefox", "missing")
+	}, "--local-chrome", "missing", "--local-firefox", "missing")
 	owner := server.RESTAs(t, server.as(t, "owner", "shared"))
 
 	for _, caller := range []struct {

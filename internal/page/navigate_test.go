@@ -155,7 +155,7 @@ func TestTabs(t *testing.T) {
 
 		p.fails(p.Tab, api.TabArgs{Action: api.TabActionSelect, Index: new(2)}, fault.NotFound)
 		p.mentions(p.ok(p.Tab, api.TabArgs{Action: api.TabActionOpen, URL: p.site + popup}).Title, "Popup")
-		p.holds("[innerWidth, document.hasFocus()]", "[1280,true]")
+		p.holds("[innerWidth, screen.width >= innerWidth, document.hasFocus()]", "[1280,true,true]")
 		for range 3 {
 			listed = p.ok(p.Tab, api.TabArgs{Action: api.TabActionClose}).Tabs
 		}

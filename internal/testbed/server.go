@@ -88,7 +88,7 @@ type GridOptions struct {
 }
 
 // Grid starts a standalone Grid with Chrome and Firefox for the test alone. It
-// needs java, chromedriver and geckodriver on PATH. SELENIUM_JAR names another jar.
+// needs java and chromedriver on PATH. SELENIUM_JAR names another jar.
 func Grid(t testing.TB, opts GridOptions) *Server {
 	t.Helper()
 	server := newGrid(t, opts)
@@ -99,6 +99,7 @@ func Grid(t testing.TB, opts GridOptions) *Server {
 func newGrid(t testing.TB, opts GridOptions) *Server {
 	t.Helper()
 	jar, port := gridJar(t), freePort(t)
+	path := os.Getenv("PATH") + string(os.PathListSeparator) + filepath.Dir(Conda(t, "geckodriver"))
 	timeout := cmp.Or(opts.SessionTimeout, 5*time.Minute)
 	server := &Server{URL: "http://127.0.0.1:" + port, Addr: "127.0.0.1:" + port, ready: "Started Selenium Standalone"}
 	server.command = func(tempDir string) *exec.Cmd {
@@ -109,7 +110,7 @@ func newGrid(t testing.TB, opts GridOptions) *Server {
 			"--max-sessions", strconv.Itoa(cmp.Or(opts.MaxSessions, 2)), "--override-max-sessions", "true",
 			"-I", "chrome", "-I", "firefox")
 		cmd.Args = append(cmd.Args, opts.Args...)
-		cmd.Env = append(os.Environ(), "SE_OFFLINE=true", "SE_AVOID_STATS=true", "TMPDIR="+tempDir)
+		cmd.Env = append(os.Environ(), "SE_OFFLINE=true", "SE_AVOID_STATS=true", "TMPDIR="+tempDir, "PATH="+path)
 		return cmd
 	}
 	server.Start(t)
