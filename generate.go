@@ -6,3 +6,4 @@ package main
 //go:generate npm --prefix tools/tstypes run --silent generate
 //go:generate node internal/page/script/build.ts
 //go:generate node internal/capture/script/build.ts
+//go:generate node internal/sitedata/script/build.ts

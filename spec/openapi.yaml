@@ -1245,6 +1245,11 @@ paths:
               properties:
                 yaml: {type: string}
                 check_only: {type: boolean}
+                replaces:
+                  type: string
+                  description: >-
+                    The revision that was edited, or `none` for a new flow. If the stored flow has another, the save
+                    fails as conflict.
                 shared: {type: boolean, description: Write to the shared library. Admin only.}
       responses:
         '200': {description: Done., content: {application/json: {schema: {$ref: '#/components/schemas/FlowSaved'}}}}
@@ -2164,13 +2169,14 @@ components:
         sites: {type: array, items: {$ref: '#/components/schemas/SiteCounts'}}
     SiteCounts:
       type: object
-      required: [site, uri, cookies, local_storage, session_storage]
+      required: [site, uri, cookies, local_storage, session_storage, indexed_db]
       properties:
         site: {type: string}
         uri: {type: string}
         cookies: {type: integer}
         local_storage: {type: integer}
         session_storage: {type: integer}
+        indexed_db: {type: integer, description: Counts databases.}
     SiteDetail:
       type: object
       required: [site, cookies, storage]
@@ -2190,6 +2196,8 @@ components:
         http_only: {type: boolean}
         secure: {type: boolean}
         same_site: {type: string}
+        partition: {type: string, description: The top-level site to which a partitioned cookie is confined.}
+        cross_site: {type: boolean, description: The partitioned cookie belongs to another site's frame.}
     OriginStorage:
       type: object
       required: [origin]
@@ -2197,6 +2205,7 @@ components:
         origin: {type: string}
         local_storage: {type: object, additionalProperties: {type: string}}
         session_storage: {type: object, additionalProperties: {type: string}}
+        indexed_db: {type: object, description: Databases by name., additionalProperties: {type: string}}
     History:
       type: object
       required: [entries]
@@ -2237,6 +2246,9 @@ components:
       properties:
         count: {type: integer}
         flows: {type: array, items: {$ref: '#/components/schemas/FlowSummary'}}
+    FlowRevision:
+      type: string
+      description: Identifies the text of a flow's file. Only the admin API gives it.
     FlowDetail:
       allOf:
         - {$ref: '#/components/schemas/FlowSummary'}
@@ -2245,12 +2257,14 @@ components:
             timeout: {type: number}
             steps: {type: array, items: {$ref: '#/components/schemas/Step'}}
             yaml: {type: string, description: The file's text. Only the admin API gives it.}
+            revision: {$ref: '#/components/schemas/FlowRevision'}
     FlowSaved:
       allOf:
         - {$ref: '#/components/schemas/FlowSummary'}
         - type: object
           required: [saved]
           properties:
+            revision: {$ref: '#/components/schemas/FlowRevision'}
             saved: {type: boolean}
             steps: {type: array, description: The steps that last_calls made., items: {$ref: '#/components/schemas/Step'}}
             warnings: {type: array, items: {type: string}}

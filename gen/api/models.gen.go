@@ -629,6 +629,12 @@ type Cookie struct {
 	HTTPOnly bool   `json:"http_only,omitzero"`
 	Secure   bool   `json:"secure,omitzero"`
 	SameSite string `json:"same_site,omitzero"`
+
+	// Partition The top-level site to which a partitioned cookie is confined.
+	Partition string `json:"partition,omitzero"`
+
+	// CrossSite The partitioned cookie belongs to another site's frame.
+	CrossSite bool `json:"cross_site,omitzero"`
 }
 
 // Current defines model for Current.
@@ -840,6 +846,9 @@ type FlowDetail struct {
 
 	// Yaml The file's text. Only the admin API gives it.
 	Yaml string `json:"yaml,omitzero"`
+
+	// Revision Identifies the text of a flow's file. Only the admin API gives it.
+	Revision FlowRevision `json:"revision,omitzero"`
 }
 
 // FlowList defines model for FlowList.
@@ -860,12 +869,17 @@ type FlowProblem struct {
 	Message string `json:"message"`
 }
 
+// FlowRevision Identifies the text of a flow's file. Only the admin API gives it.
+type FlowRevision = string
+
 // FlowSaved defines model for FlowSaved.
 type FlowSaved struct {
 	// Embedded struct due to allOf(#/components/schemas/FlowSummary)
 	FlowSummary `yaml:",inline"`
 	// Embedded fields due to inline allOf schema
-	Saved bool `json:"saved"`
+	// Revision Identifies the text of a flow's file. Only the admin API gives it.
+	Revision FlowRevision `json:"revision,omitzero"`
+	Saved    bool         `json:"saved"`
 
 	// Steps The steps that last_calls made.
 	Steps    []Step   `json:"steps,omitzero"`
@@ -1093,6 +1107,9 @@ type OriginStorage struct {
 	Origin         string            `json:"origin"`
 	LocalStorage   map[string]string `json:"local_storage,omitzero"`
 	SessionStorage map[string]string `json:"session_storage,omitzero"`
+
+	// IndexedDB Databases by name.
+	IndexedDB map[string]string `json:"indexed_db,omitzero"`
 }
 
 // OutlineArgs defines model for OutlineArgs.
@@ -1492,6 +1509,9 @@ type SaveFlowSourceArgs struct {
 	CheckOnly bool   `json:"check_only,omitzero"`
 	Name      Name   `json:"name"`
 
+	// Replaces The revision that was edited, or `none` for a new flow. If the stored flow has another, the save fails as conflict.
+	Replaces string `json:"replaces,omitzero"`
+
 	// Shared Write to the shared library. Admin only.
 	Shared bool `json:"shared,omitzero"`
 }
@@ -1658,6 +1678,9 @@ type SiteCounts struct {
 	Cookies        int    `json:"cookies"`
 	LocalStorage   int    `json:"local_storage"`
 	SessionStorage int    `json:"session_storage"`
+
+	// IndexedDB Counts databases.
+	IndexedDB int `json:"indexed_db"`
 }
 
 // SiteDataSaved defines model for SiteDataSaved.

@@ -1206,6 +1206,7 @@ var SaveFlowSource = &Capability{
 		"name":       {Type: "string", Pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"},
 		"yaml":       {Type: "string"},
 		"check_only": {Type: "boolean"},
+		"replaces":   {Type: "string", Description: "The revision that was edited, or `none` for a new flow. If the stored flow has another, the save fails as conflict."},
 		"shared":     {Type: "boolean", Description: "Write to the shared library. Admin only."},
 	}},
 	run: method((*Capabilities).SaveFlowSource),

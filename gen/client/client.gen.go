@@ -685,6 +685,12 @@ type Cookie struct {
 	HTTPOnly *bool   `json:"http_only,omitzero"`
 	Secure   *bool   `json:"secure,omitzero"`
 	SameSite *string `json:"same_site,omitzero"`
+
+	// Partition The top-level site to which a partitioned cookie is confined.
+	Partition *string `json:"partition,omitzero"`
+
+	// CrossSite The partitioned cookie belongs to another site's frame.
+	CrossSite *bool `json:"cross_site,omitzero"`
 }
 
 // Current defines model for Current.
@@ -890,7 +896,10 @@ type FlowDetail struct {
 	// Yaml The file's text. Only the admin API gives it.
 	Yaml       *string         `json:"yaml,omitzero"`
 	Parameters *map[string]any `json:"parameters,omitzero"`
-	StepCount  *int            `json:"step_count,omitzero"`
+
+	// Revision Identifies the text of a flow's file. Only the admin API gives it.
+	Revision  *FlowRevision `json:"revision,omitzero"`
+	StepCount *int          `json:"step_count,omitzero"`
 
 	// Shared It is in the shared library.
 	Shared   *bool          `json:"shared,omitzero"`
@@ -916,18 +925,24 @@ type FlowProblem struct {
 	Message string `json:"message"`
 }
 
+// FlowRevision Identifies the text of a flow's file. Only the admin API gives it.
+type FlowRevision = string
+
 // FlowSaved defines model for FlowSaved.
 type FlowSaved struct {
-	Name  string `json:"name"`
-	Saved bool   `json:"saved"`
+	Name string `json:"name"`
+
+	// Revision Identifies the text of a flow's file. Only the admin API gives it.
+	Revision    *FlowRevision `json:"revision,omitzero"`
+	Saved       bool          `json:"saved"`
+	URI         string        `json:"uri"`
+	Description *string       `json:"description,omitzero"`
 
 	// Steps The steps that last_calls made.
-	Steps       *[]Step         `json:"steps,omitzero"`
-	URI         string          `json:"uri"`
-	Description *string         `json:"description,omitzero"`
-	Warnings    *[]string       `json:"warnings,omitzero"`
-	Parameters  *map[string]any `json:"parameters,omitzero"`
-	StepCount   *int            `json:"step_count,omitzero"`
+	Steps      *[]Step         `json:"steps,omitzero"`
+	Parameters *map[string]any `json:"parameters,omitzero"`
+	Warnings   *[]string       `json:"warnings,omitzero"`
+	StepCount  *int            `json:"step_count,omitzero"`
 
 	// Shared It is in the shared library.
 	Shared   *bool          `json:"shared,omitzero"`
@@ -1089,6 +1104,9 @@ type OriginStorage struct {
 	Origin         string             `json:"origin"`
 	LocalStorage   *map[string]string `json:"local_storage,omitzero"`
 	SessionStorage *map[string]string `json:"session_storage,omitzero"`
+
+	// IndexedDB Databases by name.
+	IndexedDB *map[string]string `json:"indexed_db,omitzero"`
 }
 
 // OutlineResult defines model for OutlineResult.
@@ -1613,6 +1631,9 @@ type SiteCounts struct {
 	Cookies        int    `json:"cookies"`
 	LocalStorage   int    `json:"local_storage"`
 	SessionStorage int    `json:"session_storage"`
+
+	// IndexedDB Counts databases.
+	IndexedDB int `json:"indexed_db"`
 }
 
 // SiteDataSaved defines model for SiteDataSaved.
@@ -2010,6 +2031,9 @@ type AdminReadConsoleParams struct {
 type SaveFlowSourceJSONBody struct {
 	Yaml      string `json:"yaml"`
 	CheckOnly *bool  `json:"check_only,omitzero"`
+
+	// Replaces The revision that was edited, or `none` for a new flow. If the stored flow has another, the save fails as conflict.
+	Replaces *string `json:"replaces,omitzero"`
 
 	// Shared Write to the shared library. Admin only.
 	Shared *bool `json:"shared,omitzero"`

@@ -31,7 +31,7 @@ func (s *seat) saveSiteData(ctx context.Context, k *link) (caps.Reported, error)
 	record := s.snapshot()
 	here, _ := visitOf(state, s.opts.Secrets(s.name).Mask)
 	snapshot, err := sitedata.Read(ctx, sitedata.Source{
-		Conn: k.conn, Tab: state.Context, Origin: here.Origin, Spare: k.page.Spare,
+		Conn: k.conn, Browser: record.Settings.Browser, Tab: state.Context, Origin: here.Origin, Spare: k.page.Spare,
 		Origins: record.Session.Origins, Sites: record.Session.Sites, Insecure: record.Settings.Insecure,
 	})
 	if err != nil {
@@ -48,7 +48,7 @@ func (s *seat) saveSiteData(ctx context.Context, k *link) (caps.Reported, error)
 		})
 	})
 	_ = s.save(ctx) // The login is stored, and save tries again.
-	return &api.SiteDataSaved{Cookies: len(snapshot.Data.Cookies), Sites: sites, Skipped: snapshot.Skipped, URI: sitedata.URI}, nil
+	return &api.SiteDataSaved{Cookies: len(snapshot.Data.Cookies), Sites: sites, Skipped: snapshot.Skipped(), URI: sitedata.URI}, nil
 }
 
 // dataToRestore reads the saved data that a new browser is to have, and says what it must do without.

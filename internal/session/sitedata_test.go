@@ -142,3 +142,111 @@ func TestWhatCannotBeRestoredIsNamedAndTheRestIs(t *testing.T) {
 		h.expect(`return [document.cookie, localStorage.token]`, `["sid=1","1"]`)
 	})
 }
+
+// databaseTools opens the database "auth" as db, and gives done, which waits for a request.
+const databaseTools = `
+	const done = (request) => new Promise((resolve, reject) => { request.onsuccess = () => resolve(request.result); request.onerror = () => reject(request.error) });
+	const opening = indexedDB.open('auth', 3);
+	opening.onupgradeneeded = () => {
+		opening.result.createObjectStore('users', {keyPath: 'id'}).createIndex('mail', ['mail', 'id'], {unique: true});
+		opening.result.createObjectStore('loose', {autoIncrement: true});
+	};
+	const db = await done(opening), store = (name) => db.transaction(name, 'readwrite').objectStore(name);`
+
+func TestALoginInIndexedDBIsRestored(t *testing.T) {
+	eachBrowser(t, func(h *host) {
+		site := newSite(h.T)
+		h.navigate(site.other)
+		must(h.script(databaseTools + `await done(store('users').put({id: 'bob', mail: 'b'})); sessionStorage.tab = 'bob'`))
+		h.save()
+		h.navigate(site.home)
+		must(h.script(databaseTools + `
+			const key = (extractable) => crypto.subtle.importKey('raw', new Uint8Array(32).fill(7), {name: 'HMAC', hash: 'SHA-256'}, extractable, ['sign']);
+			const user = {
+				id: 'ada', mail: 'a', ['__proto__']: 'own', token: {text: 's3cret\ud83d', list: [1, [null], undefined, -0, NaN, 2n ** 70n]},
+				at: new Date(5), rule: /a/gi, map: new Map([[[1], new Set(['x'])]]), words: new Uint16Array([1, 2, 300]).subarray(1),
+				buffer: new Uint8Array([9]).buffer, file: new File(['hi'], 'a.txt', {type: 'text/plain'}), empty: new Blob([]), key: await key(true),
+			};
+			user.self = user;
+			await done(store('users').put(user));
+			await done(store('loose').put('dated', [new Date(1), 'k']));
+			await done(store('loose').put('counted'));
+			await done(store('loose').put(await key(false), 'bound'));
+			const cache = indexedDB.open('cache');
+			cache.onupgradeneeded = () => cache.result.createObjectStore('all').put(new Blob([new Uint8Array(4 << 20)]), 1);
+			await done(cache);
+			await caches.open('pages')`))
+		skipped := h.save().Skipped
+		for _, want := range []string{`"auth" has values that cannot leave`, `"cache" has more than 4 MiB`, "Cache Storage", site.other + ": its sessionStorage"} {
+			if len(skipped) != 4 || !strings.Contains(strings.Join(skipped, "\n"), want) {
+				h.Errorf("skipped lacks %s: %q", want, skipped)
+			}
+		}
+		detail := must(sitedata.New(h.opts.Store, h).ReadSite(h.Context(), h.call("read_site"), api.ReadSiteArgs{Site: "127.0.0.1"}))
+		if shown := detail.Storage[0].IndexedDB; len(shown) != 1 || shown["auth"] != "•••" {
+			h.Errorf("showed %q", shown)
+		}
+
+		if opened := h.open(api.OpenSessionArgs{URL: site.home}); opened.Warning != "" {
+			h.Error(opened.Warning)
+		}
+		h.expect(databaseTools+`
+			const user = await done(store('users').index('mail').get(['a', 'ada'])), [[mapKey, set]] = user.map;
+			return [
+				user.token.text === 's3cret\ud83d', user.self === user, Object.is(user.token.list[3], -0), user.token.list.map(String), user['__proto__'],
+				user.at.getTime(), user.rule, mapKey, ...set, user.words.constructor.name, user.words, new Uint8Array(user.buffer),
+				user.file.name, user.file.type, await user.file.text(), user.empty.size, new Uint8Array(await crypto.subtle.exportKey('raw', user.key))[31],
+				await done(store('loose').get([new Date(1), 'k'])), await done(store('loose').put('next')),
+			].join(' ')`,
+			`"true true true 1,,undefined,0,NaN,1180591620717411303424 own 5 /a/gi 1 x Uint16Array 2,300 9 a.txt text/plain hi 0 7 dated 2"`)
+		h.navigate(site.other)
+		h.expect(databaseTools+`return [await done(store('users').getAllKeys()), sessionStorage.tab]`, `[["bob"],"bob"]`)
+	})
+}
+
+func TestPartitionedCookiesAndFramesAreSaved(t *testing.T) {
+	eachBrowser(t, func(h *host) {
+		const partitioned = "; Partitioned; Secure; SameSite=None; Path=/"
+		site, sibling := newSite(h.T), newSite(h.T)
+		embed := func(url string) {
+			must(h.script(`const frame = document.createElement('iframe'); frame.src = '` + url + `';
+				await new Promise((loaded) => { frame.onload = loaded; document.body.prepend(frame) })`))
+		}
+		inFrame := func(script string) string {
+			args := api.ExecuteScriptArgs{Script: script, Frame: &api.Selector{CSS: "iframe:first-child"}}
+			return string(must(h.use("execute_script", false, caps.Page.ExecuteScript, args)).Result)
+		}
+		h.navigate(site.other + setting("sid=plain; SameSite=Strict"))
+		h.navigate(site.home + setting("top=1"+partitioned, "plain=1"))
+		embed(site.other + setting("sid=framed"+partitioned))
+		inFrame(`localStorage.widget = 1`)
+		embed(sibling.home)
+		inFrame(`localStorage.token = 'sibling'`)
+		if saved := h.save(); saved.Cookies != 4 || !slices.Equal(saved.Skipped, []string{site.other + ": no save takes the storage of its frame in " + site.home}) {
+			h.Errorf("saved %+v", saved)
+		}
+
+		if opened := h.open(api.OpenSessionArgs{URL: site.other}); opened.Warning != "" {
+			h.Error(opened.Warning)
+		}
+		h.expect(sentCookies, `"sid=plain"`)
+		h.save() // from a browser that has not been to the embedding site
+		var cookies []string
+		for _, c := range must(h.opts.Store.SiteData(h.Context(), "a")).Cookies {
+			cookies = append(cookies, c.Name+"="+c.Value+" "+c.Partition)
+		}
+		if slices.Sort(cookies); !slices.Equal(cookies, []string{"plain=1 ", "sid=framed http://127.0.0.1", "sid=plain ", "top=1 http://127.0.0.1"}) {
+			h.Errorf("stored %q", cookies)
+		}
+		h.navigate(site.home)
+		h.expect(sentCookies, `"plain=1 top=1"`)
+		embed(site.other)
+		if got := inFrame(sentCookies); got != `"sid=framed"` {
+			h.Errorf("the other site's frame sent %s", got)
+		}
+		embed(sibling.home)
+		if got := inFrame(`return localStorage.token`); got != `"sibling"` {
+			h.Errorf("the same site's frame holds %s", got)
+		}
+	})
+}

@@ -23,14 +23,29 @@ type wireCookie struct {
 	HTTPOnly bool   `json:"httpOnly"`
 	Secure   bool   `json:"secure"`
 	SameSite string `json:"sameSite,omitzero"`
+	// Partition is Chrome's addition to the protocol.
+	Partition struct {
+		Site      string `json:"topLevelSite"`
+		CrossSite bool   `json:"hasCrossSiteAncestor"`
+	} `json:"goog:partitionKey,omitzero"`
+	// Transient is set for a partition that ends with its page.
+	Transient bool `json:"goog:partitionKeyOpaque,omitzero"`
 }
 
-func readCookies(ctx context.Context, conn *bidi.Conn) ([]api.Cookie, error) {
+// inPartition is a command's parameters for the cookies under a top-level site, or with none, for all.
+func inPartition(site string) map[string]any {
+	if site == "" {
+		return map[string]any{}
+	}
+	return map[string]any{"partition": map[string]string{"type": "storageKey", "sourceOrigin": site}}
+}
+
+func readCookies(ctx context.Context, conn *bidi.Conn, partition string) ([]api.Cookie, error) {
 	jar, err := conn.Call[struct {
 		Cookies []wireCookie `json:"cookies"`
-	}](ctx, "storage.getCookies", nil)
+	}](ctx, "storage.getCookies", inPartition(partition))
 	var cookies []api.Cookie
-	for _, c := range jar.Cookies {
+	for _, c := range filter(jar.Cookies, func(c wireCookie) bool { return !c.Transient }) {
 		value := c.Value.Value
 		if c.Value.Type == "base64" {
 			decoded, _ := base64.StdEncoding.DecodeString(value)
@@ -43,6 +58,7 @@ func readCookies(ctx context.Context, conn *bidi.Conn) ([]api.Cookie, error) {
 		cookies = append(cookies, api.Cookie{
 			Name: c.Name, Value: value, Domain: c.Domain, Path: c.Path,
 			Expiry: max(c.Expiry, 0), HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: c.SameSite,
+			Partition: c.Partition.Site, CrossSite: c.Partition.CrossSite,
 		})
 	}
 	return cookies, err
@@ -55,7 +71,10 @@ func writeCookies(ctx context.Context, conn *bidi.Conn, cookies []api.Cookie) (r
 	for _, c := range cookies {
 		wire := wireCookie{Name: c.Name, Domain: c.Domain, Path: c.Path, Expiry: c.Expiry, HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: c.SameSite}
 		wire.Value.Type, wire.Value.Value = "string", c.Value
-		sent = append(sent, conn.Send(ctx, "storage.setCookie", map[string]any{"cookie": wire}))
+		wire.Partition.Site, wire.Partition.CrossSite = c.Partition, c.CrossSite
+		params := inPartition(c.Partition)
+		params["cookie"] = wire
+		sent = append(sent, conn.Send(ctx, "storage.setCookie", params))
 	}
 	for i, pending := range sent {
 		if err := pending.Err(ctx); bidi.Code(err) != "" {

@@ -2,16 +2,11 @@ package sitedata
 
 import (
 	"context"
-	"errors"
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/internal/bidi"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
-
-type browsingContext struct {
-	ID string `json:"context"`
-}
 
 // Restore puts saved data into a new browser, whose one tab it leaves blank.
 // It contacts no site, and says what it had to skip.
@@ -19,12 +14,15 @@ func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (ski
 	if skipped, err = writeCookies(ctx, conn, data.Cookies); err != nil {
 		return nil, err
 	}
-	fill := func(into tab, all []api.OriginStorage, afterEach func(context.Context) error) error {
+	fill := func(into tab, all []api.OriginStorage, afterEach func(ctx context.Context, origin string) error) error {
 		return into.standingIn(ctx, func() error {
 			for _, storage := range all {
-				_, err := into.exchangeAt(ctx, storage)
+				err := into.at(ctx, storage.Origin, func(ctx context.Context) error {
+					_, err := into.run[any](ctx, "write", storage.Origin, storage)
+					return err
+				})
 				if err == nil {
-					err = afterEach(ctx)
+					err = afterEach(ctx, storage.Origin)
 				} else if onlyThisOrigin(ctx, err) {
 					skipped = append(skipped, storage.Origin+": its storage could not be written")
 					err = into.visit(ctx, blank)
@@ -39,8 +37,9 @@ func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (ski
 
 	// sessionStorage belongs to a tab, so it goes through the caller's own.
 	if own := filter(data.Storage, hasSessionStorage); len(own) > 0 {
-		first, err := firstTab(ctx, conn)
+		tabs, err := tree(ctx, conn, map[string]any{"maxDepth": 0})
 		if err == nil {
+			first := tab{conn, tabs[0].ID}
 			err = fill(first, own, first.leave)
 		}
 		if err != nil {
@@ -54,7 +53,7 @@ func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (ski
 		}
 		spare := tab{conn, created.ID}
 		defer spare.undo(ctx, "browsingContext.close", created)
-		if err := fill(spare, shared, func(context.Context) error { return nil }); err != nil {
+		if err := fill(spare, shared, func(context.Context, string) error { return nil }); err != nil {
 			return nil, err
 		}
 	}
@@ -62,16 +61,3 @@ func Restore(ctx context.Context, conn *bidi.Conn, data workspace.SiteData) (ski
 }
 
 func hasSessionStorage(storage api.OriginStorage) bool { return len(storage.SessionStorage) > 0 }
-
-func firstTab(ctx context.Context, conn *bidi.Conn) (tab, error) {
-	tree, err := conn.Call[struct {
-		Contexts []browsingContext `json:"contexts"`
-	}](ctx, "browsingContext.getTree", map[string]any{"maxDepth": 0})
-	if err != nil {
-		return tab{}, err
-	}
-	if len(tree.Contexts) == 0 {
-		return tab{}, errors.New("the browser has no tab")
-	}
-	return tab{conn, tree.Contexts[0].ID}, nil
-}

@@ -1,6 +1,7 @@
 package sitedata
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,12 +13,10 @@ import (
 	"github.com/browserflow/browserflow/internal/workspace"
 )
 
-// StorageLimit bounds the bytes of storage that one save takes from a browser.
-const StorageLimit = 16 << 20
-
 // Source is a live browser to save from.
 type Source struct {
-	Conn *bidi.Conn
+	Conn    *bidi.Conn
+	Browser api.BrowserKind
 	// Tab is the current tab, and Origin that of its page, or empty if it is blank.
 	Tab, Origin string
 	// Spare opens a tab that the caller never sees.
@@ -29,78 +28,90 @@ type Source struct {
 	Insecure bool
 }
 
+// visited gives the hosts of the origins.
+func (s Source) visited() (hosts []string) {
+	for _, origin := range s.Origins {
+		hosts = append(hosts, siteOfOrigin(origin))
+	}
+	return hosts
+}
+
 // Snapshot is what a browser held.
 type Snapshot struct {
 	Data workspace.SiteData
-	// Skipped names the origins that were not read, and why.
-	Skipped []string
 	// Replaced lists the sites that MergeInto took whole from this browser.
 	Replaced []string
 
 	source Source
-	read   []string // origins, including those that held nothing
-	size   int
+	// read has the origins that were read, including those that held nothing.
+	read    map[string]coverage
+	skipped []string
+	// stale has the origins whose saved sessionStorage MergeInto could not renew.
+	stale                      []string
+	storageSize, databasesSize int
 }
 
-// Read takes every cookie, the localStorage of each origin that the session has been
-// to, and the current page's sessionStorage.
+// Skipped names what was not saved, and why.
+func (s *Snapshot) Skipped() []string {
+	skipped := slices.Clone(s.skipped)
+	for _, origin := range s.stale {
+		skipped = append(skipped, origin+": its sessionStorage can be read only on its own page, so what was saved before is kept")
+	}
+	return sorted(skipped)
+}
+
+func (s *Snapshot) skip(where, format string, values ...any) {
+	s.skipped = append(s.skipped, where+": "+fmt.Sprintf(format, values...))
+}
+
+// Read takes every cookie, the localStorage and IndexedDB of each origin that the session
+// has been to, and the current page's sessionStorage.
 func Read(ctx context.Context, source Source) (*Snapshot, error) {
-	cookies, err := readCookies(ctx, source.Conn)
+	cookies, err := readCookies(ctx, source.Conn, "")
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Data: workspace.SiteData{Cookies: cookies}, source: source}
+	s := &Snapshot{Data: workspace.SiteData{Cookies: cookies}, source: source, read: map[string]coverage{}}
+	if source.Browser == api.BrowserKindFirefox {
+		if err := s.placeCookies(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if source.Origin != "" {
 		bounded, stop := context.WithTimeout(ctx, originWait)
 		defer stop()
 		// A page may be an error page or sandboxed. The spare tab then reads its origin.
-		if held, err := (tab{source.Conn, source.Tab}).exchange(bounded, api.OriginStorage{Origin: source.Origin}); err == nil {
-			s.add(held)
-			source.Origins = filter(source.Origins, func(origin string) bool { return origin != source.Origin })
+		_ = s.readOrigin(bounded, tab{source.Conn, source.Tab}, source.Origin, true)
+		if err := s.readFrames(ctx); err != nil {
+			return nil, err
 		}
 	}
-	if len(source.Origins) == 0 {
-		return s, nil
-	}
+	return s, cmp.Or(s.readEarlierOrigins(ctx), ctx.Err())
+}
 
-	id, release, err := source.Spare(ctx)
+func (s *Snapshot) readEarlierOrigins(ctx context.Context) error {
+	origins := filter(s.source.Origins, func(origin string) bool { _, read := s.read[origin]; return !read })
+	if len(origins) == 0 {
+		return nil
+	}
+	id, release, err := s.source.Spare(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer release()
-	spare := tab{source.Conn, id}
-	return s, spare.standingIn(ctx, func() error {
-		for _, origin := range source.Origins {
-			switch held, err := spare.exchangeAt(ctx, api.OriginStorage{Origin: origin}); {
+	spare := tab{s.source.Conn, id}
+	return spare.standingIn(ctx, func() error {
+		for _, origin := range origins {
+			switch err := spare.at(ctx, origin, func(ctx context.Context) error { return s.readOrigin(ctx, spare, origin, false) }); {
 			case err == nil:
-				held.SessionStorage = nil // the spare tab's, if a service worker let the site run there
-				s.add(held)
 			case onlyThisOrigin(ctx, err):
-				s.Skipped = append(s.Skipped, origin+": its storage could not be read")
+				s.skip(origin, "its storage could not be read")
 			default:
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-func (s *Snapshot) add(held api.OriginStorage) {
-	size := 0
-	for _, items := range []map[string]string{held.LocalStorage, held.SessionStorage} {
-		for key, value := range items {
-			size += len(key) + len(value)
-		}
-	}
-	if s.size+size > StorageLimit {
-		s.Skipped = append(s.Skipped, fmt.Sprintf("%s: its storage would take the save past %d MiB", held.Origin, StorageLimit>>20))
-		return
-	}
-	s.size += size
-	s.read = append(s.read, held.Origin)
-	if len(held.LocalStorage)+len(held.SessionStorage) > 0 {
-		s.Data.Storage = append(s.Data.Storage, held)
-	}
 }
 
 // MergeInto replaces what is saved for the sites that the browser knows, so that a
@@ -115,7 +126,17 @@ func (s *Snapshot) MergeInto(saved *workspace.SiteData) {
 	}
 	kept := workspace.SiteData{
 		Cookies: filter(saved.Cookies, func(c api.Cookie) bool { return !known[siteOfCookie(c)] && !fresh[keyOf(c)] }),
-		Storage: filter(saved.Storage, func(o api.OriginStorage) bool { return !slices.Contains(s.read, o.Origin) }),
+	}
+	s.stale = nil
+	for _, storage := range saved.Storage {
+		if covered, read := s.read[storage.Origin]; read {
+			if storage = covered.rest(storage); hasSessionStorage(storage) {
+				s.stale = append(s.stale, storage.Origin)
+			}
+		}
+		if holdsAny(storage) {
+			kept.Storage = append(kept.Storage, storage)
+		}
 	}
 
 	// A site is insecure only while no part of it comes from a secure session.
@@ -128,17 +149,14 @@ func (s *Snapshot) MergeInto(saved *workspace.SiteData) {
 	}
 	*saved = workspace.SiteData{
 		SavedAt: time.Now(), Insecure: insecure,
-		Cookies: append(kept.Cookies, s.Data.Cookies...), Storage: append(kept.Storage, s.Data.Storage...),
+		Cookies: append(kept.Cookies, s.Data.Cookies...), Storage: joined(kept.Storage, s.Data.Storage),
 	}
 }
 
 // known is the sites whose cookies the browser speaks for: those it restored, visited or
 // is the first to save. An embedded frame's cookie says nothing of its site's saved login.
 func (s *Snapshot) known(savedSites []string) map[string]bool {
-	known, visited := map[string]bool{}, []string{}
-	for _, origin := range s.source.Origins {
-		visited = append(visited, siteOfOrigin(origin))
-	}
+	known, visited := map[string]bool{}, s.source.visited()
 	for _, site := range slices.Concat(visited, s.source.Sites) {
 		known[site] = true
 	}
@@ -149,6 +167,11 @@ func (s *Snapshot) known(savedSites []string) map[string]bool {
 	return known
 }
 
-type cookieKey struct{ domain, path, name string }
+type cookieKey struct {
+	domain, path, name, partition string
+	crossSite                     bool
+}
 
-func keyOf(c api.Cookie) cookieKey { return cookieKey{c.Domain, c.Path, c.Name} }
+func keyOf(c api.Cookie) cookieKey {
+	return cookieKey{c.Domain, c.Path, c.Name, c.Partition, c.CrossSite}
+}

@@ -1,6 +1,7 @@
 package sitedata
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestAnInsecureSaveDoesNotUnlockWhatASecureOneLeft(t *testing.T) {
 	origins := []string{"https://shop.test:8443", "https://dev.test"}
 	snapshot := Snapshot{
 		Data:   workspace.SiteData{Cookies: []api.Cookie{cookie("shop.test", "a", "1"), cookie("dev.test", "a", "1")}},
-		source: Source{Origins: origins, Insecure: true}, read: origins,
+		source: Source{Origins: origins, Insecure: true}, read: map[string]coverage{origins[0]: {}, origins[1]: {}},
 	}
 	for _, step := range []struct {
 		insecure bool
@@ -41,6 +42,21 @@ func TestAnInsecureSaveDoesNotUnlockWhatASecureOneLeft(t *testing.T) {
 		snapshot.source.Insecure = step.insecure
 		if snapshot.MergeInto(&saved); !slices.Equal(saved.Insecure, step.want) || len(saved.Storage) != 1 {
 			t.Errorf("with insecure=%v: %+v", step.insecure, saved)
+		}
+	}
+}
+
+func TestADatabaseThatWasNotReadKeepsItsSavedCopy(t *testing.T) {
+	const origin = "https://shop.test"
+	for _, test := range []struct {
+		covered coverage
+		want    []string
+	}{{coverage{}, []string{"deleted", "grown"}}, {coverage{databases: true, unread: []string{"grown"}}, []string{"grown"}}} {
+		saved := workspace.SiteData{Storage: []api.OriginStorage{{Origin: origin, IndexedDB: map[string]string{"grown": "1", "deleted": "1"}}}}
+		held := workspace.SiteData{Storage: []api.OriginStorage{{Origin: origin, LocalStorage: map[string]string{"token": "1"}}}}
+		(&Snapshot{Data: held, read: map[string]coverage{origin: test.covered}}).MergeInto(&saved)
+		if got := saved.Storage; len(got) != 1 || len(got[0].LocalStorage) != 1 || !slices.Equal(slices.Sorted(maps.Keys(got[0].IndexedDB)), test.want) {
+			t.Errorf("with %+v: %+v", test.covered, got)
 		}
 	}
 }

@@ -60,6 +60,7 @@ func (s *Service) ListSites(ctx context.Context, call *caps.Call, _ api.ListSite
 		site := counts[siteOfStorage(storage)]
 		site.LocalStorage += len(storage.LocalStorage)
 		site.SessionStorage += len(storage.SessionStorage)
+		site.IndexedDB += len(storage.IndexedDB)
 		counts[siteOfStorage(storage)] = site
 	}
 	list := &api.SiteList{SavedAt: data.SavedAt}
@@ -85,7 +86,7 @@ func (s *Service) ReadSite(ctx context.Context, call *caps.Call, args api.ReadSi
 		data.Cookies[i].Value = hidden
 	}
 	for _, storage := range data.Storage {
-		for _, items := range []map[string]string{storage.LocalStorage, storage.SessionStorage} {
+		for _, items := range []map[string]string{storage.LocalStorage, storage.SessionStorage, storage.IndexedDB} {
 			for key := range items {
 				items[key] = hidden
 			}

@@ -16,8 +16,14 @@ const URI = "workspace://site-data"
 
 // A site is a host name: a cookie's domain, or an origin without its scheme and port.
 
+func hostOf(cookie api.Cookie) string { return strings.Trim(cookie.Domain, ".[]") }
+
+// siteOfCookie counts an embedded frame's partitioned cookie to the site that embeds it, where alone it is sent.
 func siteOfCookie(cookie api.Cookie) string {
-	return strings.Trim(cookie.Domain, ".[]")
+	if cookie.CrossSite {
+		return siteOfOrigin(cookie.Partition)
+	}
+	return hostOf(cookie)
 }
 
 func siteOfStorage(storage api.OriginStorage) string { return siteOfOrigin(storage.Origin) }

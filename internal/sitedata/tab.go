@@ -6,10 +6,8 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
-	"strings"
 	"time"
 
-	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/internal/bidi"
 )
 
@@ -21,16 +19,12 @@ const (
 	undoWait    = 5 * time.Second
 )
 
-var (
-	//go:embed script/storage.js
-	storageScript string
-	//go:embed script/leave.js
-	leaveScript string
+//go:embed commands.gen.js
+var commands string
 
-	errScriptThrew = errors.New("the page refused")
-)
+var errScriptThrew = errors.New("the page refused")
 
-// tab is a tab that site data passes through.
+// tab is a tab, or a frame, that site data passes through.
 type tab struct {
 	conn *bidi.Conn
 	id   string
@@ -101,33 +95,18 @@ func (t tab) visit(ctx context.Context, url string) error {
 	return t.conn.Do(ctx, "browsingContext.navigate", map[string]any{"context": t.id, "url": url, "wait": "complete"})
 }
 
-// exchangeAt goes to an origin and exchanges storage there. It must run within standingIn.
-func (t tab) exchangeAt(ctx context.Context, given api.OriginStorage) (api.OriginStorage, error) {
+// at goes to an origin, and gives use a while there. It must run within standingIn.
+func (t tab) at(ctx context.Context, origin string, use func(context.Context) error) error {
 	ctx, stop := context.WithTimeout(ctx, originWait)
 	defer stop()
-	if err := t.visit(ctx, given.Origin+standInPath); err != nil {
-		return api.OriginStorage{}, err
+	if err := t.visit(ctx, origin+standInPath); err != nil {
+		return err
 	}
-	return t.exchange(ctx, given)
-}
-
-// exchange adds the given items to the storage of the tab's document, and returns all that it then holds.
-func (t tab) exchange(ctx context.Context, given api.OriginStorage) (held api.OriginStorage, err error) {
-	pageText := jsontext.AllowInvalidUTF8(true)
-	items, err := json.Marshal(given, pageText)
-	if err != nil {
-		return held, err
-	}
-	reply, err := t.run(ctx, storageScript, given.Origin, string(items))
-	if err != nil {
-		return held, err
-	}
-	err = json.Unmarshal([]byte(reply), &held, pageText, jsontext.AllowDuplicateNames(true))
-	return held, err
+	return use(ctx)
 }
 
 // leave replaces the tab's document with a blank one. It must run within standingIn.
-func (t tab) leave(ctx context.Context) error {
+func (t tab) leave(ctx context.Context, origin string) error {
 	ctx, stop := context.WithTimeout(ctx, originWait)
 	defer stop()
 	left, arrived := context.WithCancel(context.Background())
@@ -137,7 +116,7 @@ func (t tab) leave(ctx context.Context) error {
 			arrived()
 		}
 	}).Stop()
-	_, _ = t.run(ctx, leaveScript) // The document may go before it answers.
+	_, _ = t.run[any](ctx, "leave", origin, nil) // The document may go before it answers.
 	select {
 	case <-left.Done():
 		return nil
@@ -148,12 +127,12 @@ func (t tab) leave(ctx context.Context) error {
 	}
 }
 
-// run calls a script's default export in a sandbox, out of the page's reach.
-func (t tab) run(ctx context.Context, script string, args ...string) (string, error) {
-	_, function, _ := strings.Cut(script, "export default ")
-	arguments := []any{}
-	for _, arg := range args {
-		arguments = append(arguments, text(arg))
+// run calls one of script/commands.ts in a sandbox, out of the page's reach. It fails in a document of another origin.
+func (t tab) run[T any](ctx context.Context, command, origin string, argument any) (answer T, err error) {
+	pageText := jsontext.AllowInvalidUTF8(true)
+	given, err := json.Marshal(argument, pageText)
+	if err != nil {
+		return answer, err
 	}
 	reply, err := t.conn.Call[struct {
 		Type   string `json:"type"`
@@ -161,13 +140,34 @@ func (t tab) run(ctx context.Context, script string, args ...string) (string, er
 			Value string `json:"value"`
 		} `json:"result"`
 	}](ctx, "script.callFunction", map[string]any{
-		"functionDeclaration": function, "arguments": arguments, "awaitPromise": false,
+		"functionDeclaration": commands, "arguments": []any{text(command), text(origin), text(string(given))}, "awaitPromise": true,
 		"target": map[string]string{"context": t.id, "sandbox": "browserflow-site-data"},
 	})
-	if err == nil && reply.Type != "success" {
-		err = errScriptThrew
+	if err != nil {
+		return answer, err
 	}
-	return reply.Result.Value, err
+	if reply.Type != "success" {
+		return answer, errScriptThrew
+	}
+	err = json.Unmarshal([]byte(reply.Result.Value), &answer, pageText, jsontext.AllowDuplicateNames(true))
+	return answer, err
+}
+
+type browsingContext struct {
+	ID       string            `json:"context"`
+	URL      string            `json:"url,omitzero"`
+	Children []browsingContext `json:"children,omitzero"`
+}
+
+// tree lists tabs with their frames. There is at least one.
+func tree(ctx context.Context, conn *bidi.Conn, params map[string]any) ([]browsingContext, error) {
+	found, err := conn.Call[struct {
+		Contexts []browsingContext `json:"contexts"`
+	}](ctx, "browsingContext.getTree", params)
+	if err == nil && len(found.Contexts) == 0 {
+		err = errors.New("the browser has no tab")
+	}
+	return found.Contexts, err
 }
 
 // onlyThisOrigin reports whether a failure leaves the other origins worth trying.

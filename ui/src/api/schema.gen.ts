@@ -1961,6 +1961,8 @@ export interface components {
             cookies: number;
             local_storage: number;
             session_storage: number;
+            /** @description Counts databases. */
+            indexed_db: number;
         };
         SiteDetail: {
             site: string;
@@ -1980,6 +1982,10 @@ export interface components {
             http_only?: boolean;
             secure?: boolean;
             same_site?: string;
+            /** @description The top-level site to which a partitioned cookie is confined. */
+            partition?: string;
+            /** @description The partitioned cookie belongs to another site's frame. */
+            cross_site?: boolean;
         };
         OriginStorage: {
             origin: string;
@@ -1987,6 +1993,10 @@ export interface components {
                 [key: string]: string;
             };
             session_storage?: {
+                [key: string]: string;
+            };
+            /** @description Databases by name. */
+            indexed_db?: {
                 [key: string]: string;
             };
         };
@@ -2019,13 +2029,17 @@ export interface components {
             count: number;
             flows: components["schemas"]["FlowSummary"][];
         };
+        /** @description Identifies the text of a flow's file. Only the admin API gives it. */
+        FlowRevision: string;
         FlowDetail: components["schemas"]["FlowSummary"] & {
             timeout?: number;
             steps?: components["schemas"]["Step"][];
             /** @description The file's text. Only the admin API gives it. */
             yaml?: string;
+            revision?: components["schemas"]["FlowRevision"];
         };
         FlowSaved: components["schemas"]["FlowSummary"] & {
+            revision?: components["schemas"]["FlowRevision"];
             saved: boolean;
             /** @description The steps that last_calls made. */
             steps?: components["schemas"]["Step"][];
@@ -2315,6 +2329,7 @@ export type Visit = components['schemas']['Visit'];
 export type FlowProblem = components['schemas']['FlowProblem'];
 export type FlowSummary = components['schemas']['FlowSummary'];
 export type FlowList = components['schemas']['FlowList'];
+export type FlowRevision = components['schemas']['FlowRevision'];
 export type FlowDetail = components['schemas']['FlowDetail'];
 export type FlowSaved = components['schemas']['FlowSaved'];
 export type FlowMoved = components['schemas']['FlowMoved'];
@@ -4354,6 +4369,8 @@ export interface operations {
                 "application/json": {
                     yaml: string;
                     check_only?: boolean;
+                    /** @description The revision that was edited, or `none` for a new flow. If the stored flow has another, the save fails as conflict. */
+                    replaces?: string;
                     /** @description Write to the shared library. Admin only. */
                     shared?: boolean;
                 };

@@ -13,6 +13,7 @@
         <th class="number">Cookies</th>
         <th class="number">Local storage</th>
         <th class="number wide-only">Session storage</th>
+        <th class="number wide-only">Databases</th>
       </tr>
     </thead>
     <tbody>
@@ -22,6 +23,7 @@
           <td class="number">{site.cookies}</td>
           <td class="number">{site.local_storage}</td>
           <td class="number wide-only">{site.session_storage}</td>
+          <td class="number wide-only">{site.indexed_db}</td>
         </tr>
       {/each}
     </tbody>

@@ -12,6 +12,7 @@
       cookie.http_only && 'HttpOnly',
       cookie.secure && 'Secure',
       cookie.same_site && `SameSite ${cookie.same_site}`,
+      cookie.partition && `only under ${cookie.partition}`,
     );
   }
 </script>
@@ -31,9 +32,10 @@
   </table>
 {/if}
 <div class="stack padded">
-  {#each site.storage as { origin, local_storage = { }, session_storage = { } } (origin)}
+  {#each site.storage as { origin, local_storage = { }, session_storage = { }, indexed_db = { } } (origin)}
     <Pairs title="Local storage of {origin}" pairs={Object.entries(local_storage)} />
     <Pairs title="Session storage of {origin}" pairs={Object.entries(session_storage)} />
+    <Pairs title="IndexedDB of {origin}" pairs={Object.entries(indexed_db)} />
   {/each}
   <p class="muted small">Values that could sign someone in are hidden.</p>
 </div>
