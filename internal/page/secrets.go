@@ -105,10 +105,10 @@ func (b *Browser) holdsStrictSecret(value string) bool {
 
 // shown is what a frame's picture or print could give away.
 type shown struct {
-	// Values are its fields', Texts its text nodes in order, and Links the addresses that a PDF would keep.
+	// Values are its fields', Texts its text nodes in order, and Labels what is drawn or printed from an attribute or a style.
 	Values []string `json:"values"`
 	Texts  []string `json:"texts"`
-	Links  []string `json:"links"`
+	Labels []string `json:"labels"`
 }
 
 // obscureSecrets hides, ahead of a picture, the fields and the text to which the page has copied a secret. That may
@@ -120,7 +120,7 @@ func (b *Browser) obscureSecrets(ctx context.Context, tab *frame) error {
 	return b.askEachFrame(ctx, []*frame{tab}, "shown", func(f *frame, content shown) error {
 		values := slices.DeleteFunc(content.Values, func(value string) bool { return b.mask(value) == value })
 		// A secret may span nodes, and a short one counts only where it stands alone.
-		spellings := b.opts.Secrets.Spellings(strings.Join(slices.Concat(content.Texts, content.Links, []string{strings.Join(content.Texts, "")}), "\x00"))
+		spellings := b.opts.Secrets.Spellings(strings.Join(slices.Concat(content.Texts, content.Labels, []string{strings.Join(content.Texts, "")}), "\x00"))
 		if len(values)+len(spellings) == 0 {
 			return nil
 		}

@@ -93,6 +93,52 @@ func TestSecretThatAPagePrintsIsInNoPicture(t *testing.T) {
 	})
 }
 
+func TestSecretInAnAttributeOrAStyleIsInNoPicture(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.html(`<input>`)
+		p.ok(p.Write, writeSecret("input", "lax"))
+
+		// A picture that gives nothing away is the same whichever way the secret's letters are cased.
+		cases := []string{
+			`<input placeholder="Was $">`, `<textarea placeholder="$"></textarea>`,
+			`<select><option>$</select>`, `<select><option label="$">x</select>`, `<select size=2><option selected>$<option>x</select>`,
+			`<p style="--text: 'Got $'" class=before></p>`, `<p data-text="$" class=after></p>`, `<li style="list-style: inside '$'"></li>`, `<img alt="$" src="data:,">`,
+		}
+		var rows strings.Builder
+		for _, markup := range cases {
+			for _, spelling := range []string{testSecret, strings.ToUpper(testSecret), "plain words"} {
+				rows.WriteString(`<div>` + strings.ReplaceAll(markup, "$", spelling) + `</div>`)
+			}
+		}
+		p.html(`<style>body { margin: 0; display: grid; grid-template-columns: repeat(3, 250px) } div { height: 50px; overflow: hidden }
+			div > * { font: 14px monospace; width: 200px; margin: 0 } .before::before { content: var(--text) !important } .after::after { content: attr(data-text) }
+			</style>` + rows.String())
+		check := func(when string, hidden bool) {
+			drawn, err := png.Decode(bytes.NewReader(p.ok(p.Screenshot, api.ScreenshotArgs{}).Image))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for row, markup := range cases {
+				alike := func(column int) bool {
+					for at := range 250 * 50 {
+						if x, y := at%250, 50*row+at/250; drawn.At(x, y) != drawn.At(250*column+x, y) {
+							return false
+						}
+					}
+					return true
+				}
+				if alike(1) != hidden || alike(2) {
+					t.Errorf("%s, %s is drawn wrongly", when, markup)
+				}
+			}
+		}
+		check("at first", true)
+		check("the second time", true)
+		p.ok(p.ExecuteScript, api.ExecuteScriptArgs{Script: `document.body.innerHTML = document.body.innerHTML.replaceAll('heron', 'egret').replaceAll('HERON', 'EGRET')`})
+		check("once the secret has gone", false)
+	})
+}
+
 func TestScriptsAndSecretsNeverShareAPage(t *testing.T) {
 	eachBrowser(t, func(t *testing.T, p *testPage) {
 		page := p.serve(`<input><iframe srcdoc="<p>Frame"></iframe>`)

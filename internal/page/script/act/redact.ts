@@ -2,6 +2,22 @@
 import { queryAll } from './tree.ts';
 
 const HIGHLIGHT = 'browserflow-secret';
+/** Lists the parts of an element that draw a secret from an attribute or a style, where no highlight reaches. */
+const MARK = 'data-browserflow-secret';
+const GENERATED = ['before', 'after', 'marker'];
+/** A PDF keeps these attributes: as text, as a link's address, in its tags, or through a style that is only for print. */
+const PRINTED = /^(href|placeholder|label|alt|title|aria-label|data-.+)$/;
+
+// An important rule in a layer beats one outside.
+const RULES = `
+  ::highlight(${HIGHLIGHT}) { color: transparent; background-color: black; text-shadow: none }
+  @layer {
+    [${MARK}~='box'], [${MARK}~='placeholder']:placeholder-shown {
+      box-shadow: inset 0 0 0 100vmax black !important;
+      filter: brightness(0) !important;
+    }
+    ${GENERATED.map((part) => `[${MARK}~='${part}']::${part} { content: '•••' !important }`).join('')}
+  }`;
 
 /** A stretch of one text node. */
 interface Piece {
@@ -27,7 +43,76 @@ export function textNodes(): Text[] {
   return nodes;
 }
 
-export const links = (): Attr[] => queryAll('a[href]').flatMap((link) => link.getAttributeNode('href') ?? []);
+const printedAttributes = (): Attr[] =>
+  queryAll('*').flatMap((element) =>
+    [...element.attributes].filter(({ name }) => PRINTED.test(name) && (name !== 'href' || element.matches('a, area'))),
+  );
+
+/** Text that a part of an element draws without a text node of its own. */
+interface Label {
+  element: Element;
+  part: string;
+  text: string;
+}
+
+/** What the element itself draws as a whole. */
+function faceOf(element: Element): string | null {
+  if (element.matches('select')) {
+    const { multiple, size, selectedOptions } = element as HTMLSelectElement;
+    return multiple || size > 1 ? null : [...selectedOptions].map(faceOf).join();
+  }
+  if (element.matches('option, optgroup')) return (element as HTMLOptionElement).label;
+  // An image that has loaded does not show its text.
+  return element.matches('img, input[type=image]') && !(element as HTMLImageElement).naturalWidth
+    ? element.getAttribute('alt')
+    : null;
+}
+
+/** The text of a pseudo-element. Firefox leaves attr() in the computed value. */
+function generatedText(element: Element, part: string): string {
+  const style = getComputedStyle(element, `::${part}`);
+  const content = part === 'marker' ? style.content + style.listStyleType : style.content;
+  return [...content.matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)/g)]
+    .map(([, quoted, name = '']) => quoted?.replaceAll(/\\(["\\])/g, '$1') ?? element.getAttribute(name))
+    .join('');
+}
+
+function drawnLabels(): Label[] {
+  // Our own rules would hide what the page's say. Nothing is drawn while they are off.
+  const marked = queryAll(`[${MARK}]`).length > 0;
+  if (bars && marked) bars.disabled = true;
+  const found = queryAll('*').flatMap((element) =>
+    [
+      ['box', faceOf(element)],
+      ['placeholder', element.getAttribute('placeholder')],
+      ...GENERATED.map((part) => [part, generatedText(element, part)]),
+    ].flatMap(([part, text]) => (part && text ? { element, part, text } : [])),
+  );
+  if (bars && marked) bars.disabled = false;
+  return found;
+}
+
+/** The text that a picture or a print takes from attributes and styles. It frees what no longer holds a secret. */
+export function labels(): string[] {
+  const drawn = drawnLabels();
+  mark(drawn);
+  return [...drawn.map(({ text }) => text), ...printedAttributes().map(({ value }) => value)];
+}
+
+const isRedacted = (text: string): boolean => redacted.some((spelling) => text.includes(spelling));
+
+function mark(drawn: Label[]): void {
+  const hidden = Map.groupBy(
+    drawn.filter(({ text }) => isRedacted(text)),
+    ({ element }) => element,
+  );
+  for (const element of queryAll(`[${MARK}]`)) if (!hidden.has(element)) element.removeAttribute(MARK);
+  for (const [element, own] of hidden) {
+    const parts = own.map(({ part }) => part).join(' ');
+    if (element.getAttribute(MARK) !== parts) element.setAttribute(MARK, parts);
+    adoptRules(element);
+  }
+}
 
 /** Finds the redacted spellings, each of which may span several nodes. */
 function pieces(): Piece[] {
@@ -56,6 +141,7 @@ function pieces(): Piece[] {
 export function redact(spellings: string[]): void {
   redacted = spellings;
   addEventListener('beforeprint', redactForPrint);
+  mark(drawnLabels());
   const ranges = drawBars();
   // A selection is drawn over every highlight.
   const selection = getSelection();
@@ -66,10 +152,6 @@ export function redact(spellings: string[]): void {
 
 /** Draws a black bar in the place of each spelling. A highlight moves nothing, and changes no node. */
 function drawBars(): Range[] {
-  if (!bars) {
-    bars = new CSSStyleSheet();
-    bars.replaceSync(`::highlight(${HIGHLIGHT}) { color: transparent; background-color: black; text-shadow: none }`);
-  }
   const ranges: Range[] = [];
   const highlight = new Highlight();
   highlight.priority = 2 ** 31 - 1;
@@ -82,21 +164,25 @@ function drawBars(): Range[] {
     range.setEnd(node, end);
     ranges.push(range);
     highlight.add(range);
-    const root = node.getRootNode() as Document | ShadowRoot;
-    adopt(root, bars);
-    rewrites.observe(root, { childList: true, characterData: true, subtree: true });
+    adoptRules(node);
+    rewrites.observe(node.getRootNode(), { childList: true, characterData: true, subtree: true });
   }
   CSS.highlights.set(HIGHLIGHT, highlight);
   return ranges;
 }
 
-function adopt(root: Document | ShadowRoot, sheet: CSSStyleSheet): void {
+function adoptRules(node: Node): void {
+  if (!bars) {
+    bars = new CSSStyleSheet();
+    bars.replaceSync(RULES);
+  }
+  const root = node.getRootNode() as Document | ShadowRoot;
   // Firefox gives a sandbox this list only through the page's own view of the root.
   const sheets = ((root as { wrappedJSObject?: typeof root }).wrappedJSObject ?? root).adoptedStyleSheets;
-  if (!sheets.includes(sheet)) sheets.push(sheet);
+  if (!sheets.includes(bars)) sheets.push(bars);
 }
 
-/** A PDF keeps the text under a bar, and each link's address, so both change for as long as the print takes. */
+/** A PDF keeps the text under a bar, and some attributes, so both change for as long as the print takes. */
 function redactForPrint(): void {
   const originals = new Map<Node, string | null>();
   const change = (node: Node, value: string): void => {
@@ -106,7 +192,9 @@ function redactForPrint(): void {
   for (const { node, start, end } of pieces()) {
     change(node, node.data.slice(0, start) + '•'.repeat(end - start) + node.data.slice(end));
   }
-  for (const link of links()) if (redacted.some((spelling) => link.value.includes(spelling))) change(link, '#');
+  for (const attribute of printedAttributes()) {
+    if (isRedacted(attribute.value)) change(attribute, attribute.name === 'href' ? '#' : '•••');
+  }
   const restore = (): void => {
     for (const [node, value] of originals) node.nodeValue = value;
     drawBars();

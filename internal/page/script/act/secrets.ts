@@ -1,6 +1,6 @@
 // What a document knows about secrets: the fields that hold one, and the scripts that ran in it.
 import { conceal } from '../read/index.ts';
-import { links, redact, textNodes } from './redact.ts';
+import { labels, redact, textNodes } from './redact.ts';
 import { queryAll } from './tree.ts';
 import { nextFrame } from './wait.ts';
 
@@ -38,11 +38,11 @@ export function fieldValues(): { values: string[]; forbidsScripts: boolean } {
 }
 
 /** What a picture or a print of this document could give away. */
-export function shown(): { values: string[]; texts: string[]; links: string[] } {
+export function shown(): { values: string[]; texts: string[]; labels: string[] } {
   return {
     values: filledFields().map(valueOf),
     texts: textNodes().map(({ data }) => data),
-    links: links().map(({ value }) => value),
+    labels: labels(),
   };
 }
 
