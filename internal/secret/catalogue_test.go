@@ -200,3 +200,28 @@ func TestMaskingSurvivesARestart(t *testing.T) {
 		t.Errorf("got %q, %v", got, workspace.Used())
 	}
 }
+
+func TestASealKeepsPasswordsAndOldValuesMasked(t *testing.T) {
+	withValue := func(token, value string) *Vault {
+		return open(t, Options{Token: token, Entries: map[string]Entry{"shop": {AllowedURLs: []string{shop}, Keys: map[string]Source{"password": {Value: value}}}}})
+	}
+	first := withValue("token", "old-value-1").In("w")
+	_, err := first.Reveal(caps.Caller{Kind: "admin", Admin: true}, api.SecretRef{Name: "shop", Key: "password"}, shop)
+	must(t, err)
+	first.NotePassword("typed-as-text-2")
+	sealed := first.Seal()
+	if strings.Contains(string(sealed), "old-value") || string(first.Seal()) != string(sealed) {
+		t.Errorf("sealed as %q, then as %q", sealed, first.Seal())
+	}
+
+	second := withValue("token", "new-value-3")
+	second.In("w").Remask(first.Used())
+	must(t, second.In("w").Unseal(sealed))
+	const text = "old-value-1 typed-as-text-2 new-value-3"
+	if got := second.In("w").Mask(text); got != "••• ••• •••" || second.MaskLog(text) != got {
+		t.Errorf("got %s, and in the log %s", got, second.MaskLog(text))
+	}
+	if second.In("other").Unseal(sealed) == nil || withValue("another token", "x").In("w").Unseal(sealed) == nil {
+		t.Error("it opens in another workspace, or with another token")
+	}
+}

@@ -21,14 +21,21 @@ const (
 
 // masker is the values to mask. A nil masker has none.
 type masker struct {
-	mu        sync.Mutex
-	refs      []api.SecretRef
-	secrets   []string
-	codes     []string
-	passwords []string
+	mu     sync.Mutex
+	refs   []api.SecretRef
+	values values
+	// sealed is the values as Seal last gave them, and nil once they have changed.
+	sealed []byte
 
 	// finders is nil while there are no values. Each is built at its first use.
 	finders atomic.Pointer[finders]
+}
+
+// values are lists, oldest first, that are replaced and never changed.
+type values struct {
+	Secrets   []string `json:"secrets"`
+	Codes     []string `json:"codes"`
+	Passwords []string `json:"passwords"`
 }
 
 // Secrets are found in a pass of their own, before passwords. A caller chooses the passwords, and one that overlapped
@@ -41,17 +48,15 @@ func (m *masker) addSecret(ref api.SecretRef, held content) {
 	if !slices.Contains(m.refs, ref) {
 		m.refs = append(m.refs, ref)
 	}
+	next := m.values
 	switch {
 	case held.value == "":
-		return
 	case held.seed != nil:
-		m.codes = withNewest(m.codes, held.value, maxCodes)
-	case slices.Contains(m.secrets, held.value):
-		return
-	default:
-		m.secrets = append(m.secrets, held.value)
+		next.Codes = withNewest(next.Codes, held.value, maxCodes)
+	case !slices.Contains(next.Secrets, held.value):
+		next.Secrets = append(slices.Clip(next.Secrets), held.value)
 	}
-	m.publish()
+	m.set(next)
 }
 
 func (m *masker) addPassword(value string) {
@@ -60,8 +65,9 @@ func (m *masker) addPassword(value string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.passwords = withNewest(m.passwords, strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxPasswordBytes)], "")), maxPasswords)
-	m.publish()
+	next := m.values
+	next.Passwords = withNewest(next.Passwords, strings.Clone(strings.ToValidUTF8(value[:min(len(value), maxPasswordBytes)], "")), maxPasswords)
+	m.set(next)
 }
 
 // withNewest returns a new list that ends with value.
@@ -70,8 +76,13 @@ func withNewest(list []string, value string, limit int) []string {
 	return list[max(0, len(list)-limit):]
 }
 
-func (m *masker) publish() {
-	secrets, codes, passwords := m.secrets, m.codes, m.passwords
+// set needs m.mu.
+func (m *masker) set(next values) {
+	secrets, codes, passwords := next.Secrets, next.Codes, next.Passwords
+	if slices.Equal(secrets, m.values.Secrets) && slices.Equal(codes, m.values.Codes) && slices.Equal(passwords, m.values.Passwords) {
+		return
+	}
+	m.values, m.sealed = next, nil
 	m.finders.Store(&finders{
 		secrets: sync.OnceValue(func() *finder {
 			needles := append(needlesOf(secrets, secretNeedles), needlesOf(codes, codeNeedles)...)

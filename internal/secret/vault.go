@@ -20,6 +20,8 @@ type Options struct {
 	Dirs []string
 	// Entries define secrets, or overlay those in Dirs.
 	Entries map[string]Entry
+	// Token is the server's token, from which the key of Seal is derived.
+	Token string
 }
 
 // Vault is the catalogue, and what each workspace has to mask. Files are read at each use, so a rotated secret needs

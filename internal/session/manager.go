@@ -49,6 +49,9 @@ type Secrets interface {
 	// Used names the secrets that are masked, and Remask masks those of an earlier process.
 	Used() []api.SecretRef
 	Remask([]api.SecretRef)
+	// Seal encrypts the masked values themselves, and Unseal masks those of an earlier process.
+	Seal() []byte
+	Unseal([]byte) error
 }
 
 // Recorder films sessions.

@@ -54,7 +54,13 @@ func (m *Manager) stored(ctx context.Context, name string) (workspace.Record, er
 		err = nil
 	}
 	record.Name = name
-	m.opts.Secrets(name).Remask(record.Secrets)
+	secrets := m.opts.Secrets(name)
+	secrets.Remask(record.Secrets)
+	if m.sessionsOutliveUs() {
+		if unreadable := secrets.Unseal(record.Masked); unreadable != nil {
+			slog.Warn("passwords that an earlier process typed are no longer masked", "workspace", name, "cause", unreadable)
+		}
+	}
 	return record, err
 }
 
@@ -147,6 +153,10 @@ func (s *seat) save(ctx context.Context) error {
 	if clean {
 		return nil
 	}
+	// Values are stored only for as long as a browser that may show them can pass to another process.
+	if ours.Masked = nil; s.sessionsOutliveUs() && running(ours) {
+		ours.Masked = s.opts.Secrets(s.name).Seal()
+	}
 
 	_, err := s.opts.Store.Update(ctx, s.name, func(stored *workspace.Record) { s.merge(ours, stored) })
 
@@ -183,6 +193,6 @@ func (m *Manager) merge(ours workspace.Record, stored *workspace.Record) {
 	}
 	if !m.opts.Private {
 		stored.Session, stored.Settings, stored.GridTimeout = ours.Session, ours.Settings, ours.GridTimeout
-		stored.URL, stored.Title, stored.Memory = ours.URL, ours.Title, ours.Memory
+		stored.URL, stored.Title, stored.Memory, stored.Masked = ours.URL, ours.Title, ours.Memory, ours.Masked
 	}
 }

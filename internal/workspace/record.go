@@ -44,6 +44,8 @@ type Record struct {
 	Memory jsontext.Value `json:"memory,omitzero"`
 	// Secrets names the secrets that were typed, so that masking survives a restart.
 	Secrets []api.SecretRef `json:"secrets,omitempty"`
+	// Masked is the values that a running Grid session may show, as the secret package has encrypted them.
+	Masked []byte `json:"masked,omitempty"`
 	// History has one entry for each origin, newest first.
 	History []api.Visit `json:"history,omitempty"`
 }
