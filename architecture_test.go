@@ -19,7 +19,7 @@ var layers = strings.Fields(`
 	internal/testbed internal/grid internal/local internal/child internal/webdriver
 	internal/telemetry internal/backend internal/bidi
 	internal/auth internal/files internal/secret internal/config internal/workspace
-	internal/args internal/reply internal/bus internal/fault
+	internal/args internal/reply internal/bus internal/fault internal/wait
 	gen/parity gen/httpgen gen/mcpgen gen/client gen/caps gen/api
 	spec ui wiki
 `)

@@ -9,6 +9,7 @@ import (
 	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -33,7 +34,7 @@ func (w *Watch[L]) Hold(ctx context.Context) (link L, done func(), err error) {
 		if used {
 			w.touched = time.Now()
 		}
-		w.changed.send()
+		w.changed.Send()
 	}
 
 	for began := time.Now(); ; {
@@ -44,7 +45,7 @@ func (w *Watch[L]) Hold(ctx context.Context) (link L, done func(), err error) {
 		if err == nil {
 			return link, func() { leave(true) }, nil
 		}
-		if errors.Is(err, backend.ErrGone) || time.Since(began) >= connectPatience || !sleep(ctx, connectPause) {
+		if errors.Is(err, backend.ErrGone) || time.Since(began) >= connectPatience || !wait.Sleep(ctx, connectPause) {
 			leave(false)
 			return link, nil, err
 		}
@@ -89,7 +90,7 @@ func (w *Watch[L]) keep(link L) bool {
 	defer w.mu.Unlock()
 	if !w.over {
 		w.link = link
-		w.changed.send()
+		w.changed.Send()
 	}
 	return !w.over
 }
@@ -175,7 +176,7 @@ func (w *Watch[L]) noteDrop(link L) {
 		w.mu.Unlock()
 		if current {
 			w.letGo(L.Abort)
-			w.monitor.lookNow.send()
+			w.monitor.lookNow.Send()
 		}
 		return nil
 	})

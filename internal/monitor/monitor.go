@@ -16,6 +16,7 @@ import (
 
 	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bus"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -45,7 +46,7 @@ type Monitor[L Link] struct {
 	life    context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
-	lookNow signal
+	lookNow wait.Signal
 
 	mu      sync.Mutex
 	watches map[string]*Watch[L]
@@ -54,7 +55,7 @@ type Monitor[L Link] struct {
 
 // New makes a monitor.
 func New[L Link](opts Options) *Monitor[L] {
-	m := &Monitor[L]{opts: opts, lookNow: newSignal(), watches: map[string]*Watch[L]{}}
+	m := &Monitor[L]{opts: opts, lookNow: wait.NewSignal(), watches: map[string]*Watch[L]{}}
 	m.life, m.stop = context.WithCancel(context.Background())
 	return m
 }
@@ -74,7 +75,7 @@ func (m *Monitor[L]) Adopt(session Session[L], usedAt time.Time) *Watch[L] {
 	w := m.newWatch(session, usedAt)
 	w.dropped = true
 	m.start(w)
-	m.lookNow.send()
+	m.lookNow.Send()
 	return w
 }
 
@@ -85,7 +86,7 @@ func (m *Monitor[L]) Stalled(sessionID string) {
 	m.mu.Unlock()
 	if w != nil {
 		w.stall()
-		m.lookNow.send()
+		m.lookNow.Send()
 	}
 }
 
@@ -121,7 +122,7 @@ func (m *Monitor[L]) forget(w *Watch[L]) {
 	defer m.mu.Unlock()
 	delete(m.watches, w.session.ID)
 	if len(m.watches) == 0 {
-		m.lookNow.send()
+		m.lookNow.Send()
 	}
 }
 
@@ -174,30 +175,8 @@ func (m *Monitor[L]) lookWhileWatching() {
 				w.judge(listing, taken, emptySince)
 			}
 		}
-		if !sleep(m.life, leastGap) {
+		if !wait.Sleep(m.life, leastGap) {
 			return
 		}
-	}
-}
-
-// signal wakes one waiter. Sends never block, and merge while nobody waits.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports whether the whole time passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bus"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -60,7 +61,7 @@ type Watch[L Link] struct {
 	since   time.Time
 	life    context.Context
 	stop    context.CancelFunc
-	changed signal
+	changed wait.Signal
 	// linking is a lock, held while the link is made or let go.
 	linking chan struct{}
 	// finishing makes all who find the session over wait until that has been told.
@@ -81,7 +82,7 @@ type Watch[L Link] struct {
 func (m *Monitor[L]) newWatch(session Session[L], touched time.Time) *Watch[L] {
 	w := &Watch[L]{
 		monitor: m, session: session, since: time.Now(), touched: touched, timeout: session.IdleTimeout,
-		changed: newSignal(), linking: make(chan struct{}, 1),
+		changed: wait.NewSignal(), linking: make(chan struct{}, 1),
 	}
 	w.life, w.stop = context.WithCancel(m.life)
 	return w
@@ -245,7 +246,7 @@ func (w *Watch[L]) judge(listing backend.Listing, taken, emptySince time.Time) {
 		w.stalled = w.stalled && w.calls > 0
 		if timeout > 0 && timeout != w.timeout {
 			w.timeout = timeout
-			w.changed.send()
+			w.changed.Send()
 		}
 	case w.quitting:
 	case listing.Nodes > 0 || w.outlasted(taken, emptySince):

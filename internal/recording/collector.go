@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 // the films of a process that died. It looks at the disk only while a note is owed.
 type collector struct {
 	*Recorder
-	woken    chan struct{}
+	woken    wait.Signal
 	stopping chan struct{}
 	stopped  chan struct{}
 	stopOnce sync.Once
@@ -48,19 +50,14 @@ type sighting struct {
 
 func startCollector(r *Recorder) *collector {
 	c := &collector{
-		Recorder: r, woken: make(chan struct{}, 1), stopping: make(chan struct{}), stopped: make(chan struct{}),
+		Recorder: r, woken: wait.NewSignal(), stopping: make(chan struct{}), stopped: make(chan struct{}),
 		sightings: map[string]*sighting{}, retryAt: map[string]time.Time{}, reported: map[string]bool{},
 	}
 	go c.run()
 	return c
 }
 
-func (c *collector) wake() {
-	select {
-	case c.woken <- struct{}{}:
-	default:
-	}
-}
+func (c *collector) wake() { c.woken.Send() }
 
 func (c *collector) stop() {
 	c.stopOnce.Do(func() { close(c.stopping) })

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	gridSession = "7f3a9c1e5b2d4f60"
-	settle      = 10 * time.Second
-	wait        = 10 * time.Minute
+	gridSession  = "7f3a9c1e5b2d4f60"
+	settle       = 10 * time.Second
+	deliveryWait = 10 * time.Minute
 )
 
 // grid is a Recorder whose Grid films, on a fake clock.
@@ -98,7 +98,7 @@ func TestTheCollector(t *testing.T) {
 		},
 		"files a cut-off video once its end is heard": func(g *grid) {
 			path := g.deliver(name, cutOff)
-			g.after(2 * wait)
+			g.after(2 * deliveryWait)
 			g.want("the session lives", nil, path, true)
 			g.opts.Bus.Publish(bus.SessionEnded{SessionID: gridSession, Cause: bus.Gone})
 			g.after(2 * time.Second)
@@ -121,7 +121,7 @@ func TestTheCollector(t *testing.T) {
 		"gives up after the wait": func(g *grid) {
 			_, err := g.Finish(g.t.Context(), gridSession)
 			must(g.t, err)
-			g.after(wait + 2*time.Second)
+			g.after(deliveryWait + 2*time.Second)
 			g.wantDone()
 			path := g.deliver(name, video)
 			g.after(2 * settle)
@@ -162,7 +162,7 @@ func TestTheCollector(t *testing.T) {
 		t.Run(title, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				opts := options(t.TempDir())
-				opts.Inbox, opts.Settle, opts.Wait = t.TempDir(), settle, wait
+				opts.Inbox, opts.Settle, opts.Wait = t.TempDir(), settle, deliveryWait
 				g := &grid{open(t, opts), t}
 				if gridFilms, err := g.Prepare(); !gridFilms || err != nil {
 					t.Fatalf("Prepare gave %v, %v", gridFilms, err)

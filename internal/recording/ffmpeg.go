@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	maxFilmBytes = 1 << 30
 	// ffmpegPatience bounds each wait for ffmpeg.
 	ffmpegPatience = 30 * time.Second
 	howToGetFFmpeg = "Install it (`apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`) or set recording.ffmpeg, " +
@@ -83,7 +82,7 @@ func (f *ffmpeg) encode(ctx context.Context, film *os.File, first []byte) (*enco
 		"-c:v", "libx264", "-preset", "superfast", "-tune", "zerolatency", "-threads", "1", "-g", "50",
 		// Fragments of a second each keep a film playable wherever it is cut off.
 		"-movflags", "+empty_moov+default_base_moof", "-frag_duration", "1000000", "-flush_packets", "1",
-		"-fs", strconv.Itoa(maxFilmBytes), "-f", "mp4", "pipe:1",
+		"-f", "mp4", "pipe:1",
 	)}
 	e.cmd.Stdout, e.cmd.Stderr = film, &e.problems
 	if e.input, err = e.cmd.StdinPipe(); err != nil {

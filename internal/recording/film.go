@@ -20,16 +20,21 @@ const (
 	frameTime       = time.Second / framesPerSecond
 	peekTimeout     = 2 * time.Second
 	filmExtension   = ".film"
+	// partBytes is the size at which a film is filed, and its session goes on in another.
+	partBytes = 1 << 30
 )
 
 type peekFunc = func(context.Context) ([]byte, error)
 
 // film is a session that is being filmed from screenshots.
 type film struct {
-	recorder *Recorder
-	key      string
-	lock     *flock.Flock
-	peek     atomic.Pointer[peekFunc]
+	recorder                *Recorder
+	session, workspace, key string
+	lock                    *flock.Flock
+	peek                    atomic.Pointer[peekFunc]
+
+	// ending says that the film is its session's last. Recorder.mu guards it.
+	ending bool
 
 	stop    chan struct{}
 	abort   context.CancelFunc
@@ -40,8 +45,8 @@ type film struct {
 	err        error
 }
 
-func (r *Recorder) startFilm(workspace string, peek peekFunc) (*film, error) {
-	f := &film{recorder: r, key: rand.Text(), stop: make(chan struct{}), stopped: make(chan struct{})}
+func (r *Recorder) startFilm(workspace, sessionID string, peek peekFunc) (*film, error) {
+	f := &film{recorder: r, session: sessionID, workspace: workspace, key: rand.Text(), stop: make(chan struct{}), stopped: make(chan struct{})}
 	f.peek.Store(&peek)
 	var err error
 	if f.lock, err = r.notes.lock(f.key); err != nil {
@@ -68,6 +73,7 @@ func (r *Recorder) startFilm(workspace string, peek peekFunc) (*film, error) {
 
 // shoot takes pictures until the film is stopped, and then a last one.
 func (f *film) shoot(ctx context.Context, reel *reel) error {
+	rollOver := sync.OnceFunc(func() { f.recorder.finishing.Go(f.rollOver) })
 	for last := false; ; {
 		asked := time.Now()
 		peeking, cancel := context.WithTimeout(ctx, peekTimeout)
@@ -81,12 +87,27 @@ func (f *film) shoot(ctx context.Context, reel *reel) error {
 		if err := reel.show(ctx, picture, last); err != nil || last {
 			return cmp.Or(reel.close(), err)
 		}
+		if info, err := reel.output.Stat(); err == nil && info.Size() >= f.recorder.partBytes {
+			rollOver()
+		}
 		// A browser that is slow to draw gets most of its time for the calls.
 		select {
 		case <-time.After(max(frameTime-took, min(2*took, time.Second))):
 		case <-f.stop:
 			last = true
 		}
+	}
+}
+
+// rollOver starts the session's next film, and then files this one.
+func (f *film) rollOver() {
+	started, err := f.recorder.succeed(f)
+	if started {
+		_, err = f.finish(false)
+	}
+	if err != nil {
+		slog.Warn("a part of a long video is not filed yet", "workspace", f.workspace, "cause", err)
+		f.recorder.collector.wake()
 	}
 }
 

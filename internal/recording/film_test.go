@@ -77,6 +77,7 @@ func TestOtherEndsFileTheFilmToo(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*Recorder){
 		"an end heard on the bus": func(r *Recorder) { r.opts.Bus.Publish(bus.SessionEnded{SessionID: "s1", Cause: bus.Gone}) },
+		"a lost lease":            func(r *Recorder) { r.Release("shop") },
 		"the server stopping":     (*Recorder).Close,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,6 +88,22 @@ func TestOtherEndsFileTheFilmToo(t *testing.T) {
 				t.Errorf("video: %+v", got)
 			}
 		})
+	}
+}
+
+func TestAFullFilmIsFiledAndAnotherGoesOn(t *testing.T) {
+	t.Parallel()
+	r := open(t, options(t.TempDir()))
+	r.partBytes = 1
+	must(t, r.Start("shop", "s1", still))
+	eventually(t, "two parts", func() bool { return len(r.filed()) >= 2 })
+	_, err := r.Finish(t.Context(), "s1")
+	must(t, err)
+	eventually(t, "the queue to empty", func() bool { return len(r.pending()) == 0 })
+	for _, part := range r.filed() {
+		if frames := colours(t, part); !strings.HasPrefix(frames, "r") {
+			t.Errorf("%s shows %q", part, frames)
+		}
 	}
 }
 

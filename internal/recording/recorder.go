@@ -44,6 +44,7 @@ type Recorder struct {
 	collector *collector
 	ends      *bus.Subscription
 	finishing sync.WaitGroup
+	partBytes int64
 
 	mu    sync.Mutex
 	films map[string]*film // by session
@@ -57,6 +58,8 @@ func New(opts Options) *Recorder {
 		notes:  notes{dir: filepath.Join(opts.DataDir, "pending-recordings")},
 		ffmpeg: &ffmpeg{program: cmp.Or(opts.FFmpeg, "ffmpeg")},
 		films:  map[string]*film{},
+
+		partBytes: partBytes,
 	}
 	r.collector = startCollector(r)
 	r.ends = opts.Bus.SubscribeEverywhere("recordings", func(event bus.Event) {
@@ -90,15 +93,29 @@ func (r *Recorder) start(workspace, sessionID string, peek peekFunc) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if running := r.films[sessionID]; running != nil {
+	if running := r.films[sessionID]; running != nil && !running.ending {
 		running.peek.Store(&peek)
 		return nil
 	}
-	started, err := r.startFilm(workspace, peek)
+	started, err := r.startFilm(workspace, sessionID, peek)
 	if err == nil {
 		r.films[sessionID] = started
 	}
 	return err
+}
+
+// succeed puts a new film in the place of a full one, unless its session is ending.
+func (r *Recorder) succeed(full *film) (started bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if full.ending {
+		return false, nil
+	}
+	next, err := r.startFilm(full.workspace, full.session, *full.peek.Load())
+	if err == nil {
+		r.films[full.session] = next
+	}
+	return err == nil, err
 }
 
 // Finish ends a session's recording and returns the video's URI, or "" if a Grid has
@@ -123,6 +140,9 @@ func (r *Recorder) Delete(workspace string) error {
 func (r *Recorder) end(sessionID string, discard bool) (uri string, err error) {
 	r.mu.Lock()
 	running := r.films[sessionID]
+	if running != nil {
+		running.ending = true
+	}
 	r.mu.Unlock()
 	if running == nil {
 		if r.opts.Inbox == "" {
@@ -131,10 +151,16 @@ func (r *Recorder) end(sessionID string, discard bool) (uri string, err error) {
 		defer r.collector.wake()
 		return "", r.notes.markEnded(sessionID, discard)
 	}
+	return r.endFilm(running, discard)
+}
+
+func (r *Recorder) endFilm(running *film, discard bool) (uri string, err error) {
 	uri, err = running.finish(discard)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.films, sessionID)
+	if r.films[running.session] == running { // A session that came back has a new one.
+		delete(r.films, running.session)
+	}
 	if err != nil {
 		r.collector.wake()
 	}
@@ -142,19 +168,35 @@ func (r *Recorder) end(sessionID string, discard bool) (uri string, err error) {
 }
 
 func (r *Recorder) finishUnasked(sessionID string) {
-	if _, err := r.end(sessionID, false); err != nil {
+	warnIfUnfiled(r.end(sessionID, false))
+}
+
+func warnIfUnfiled(_ string, err error) {
+	if err != nil {
 		slog.Warn("a session's video was not filed", "cause", err)
+	}
+}
+
+// Release files, in the background, the film of a workspace whose browser another process is to take over.
+func (r *Recorder) Release(workspace string) {
+	r.endFilms(func(f *film) bool { return f.workspace == workspace })
+}
+
+func (r *Recorder) endFilms(chosen func(*film) bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, running := range r.films {
+		if chosen(running) {
+			running.ending = true
+			r.finishing.Go(func() { warnIfUnfiled(r.endFilm(running, false)) })
+		}
 	}
 }
 
 // Close files the videos that are being filmed. What a Grid still owes waits for the next start.
 func (r *Recorder) Close() {
 	r.ends.Stop()
-	r.mu.Lock()
-	for sessionID := range r.films {
-		r.finishing.Go(func() { r.finishUnasked(sessionID) })
-	}
-	r.mu.Unlock()
+	r.endFilms(func(*film) bool { return true })
 	r.finishing.Wait()
 	r.collector.stop()
 }
