@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/browserflow/browserflow/gen/caps"
@@ -31,6 +32,30 @@ func TestAdminUIWorksInEachBrowser(t *testing.T) {
 		agent.Must("interact", apptest.Args{"action": "click", "selector": apptest.Args{"role": "link", "name": "own-" + kind}, "wait_timeout": 30})
 		agent.Must("assert", apptest.Args{"selector": apptest.Args{"role": "table", "name": "Recent calls"}, "text": "interact", "wait_timeout": 30})
 		agent.Must("assert", apptest.Args{"no_errors": true})
+
+		// An agent saves the flow that the person is editing.
+		press := func(name string) {
+			agent.Must("interact", apptest.Args{"action": "click", "selector": apptest.Args{"role": "button", "name": name}, "wait_timeout": 30})
+		}
+		see := func(text string) {
+			agent.Must("assert", apptest.Args{"selector": apptest.Args{"text": text}, "wait_timeout": 30})
+		}
+		wantStored := func(text string) {
+			if stored := agent.Must("read_flow_source", apptest.Args{"name": "home"}); !strings.Contains(stored.Raw, text) {
+				t.Errorf("the flow lacks %q: %s", text, stored)
+			}
+		}
+		agent.Must("save_flow", homeFlow)
+		agent.Must("navigate", apptest.Args{"url": server.URL + "/#/workspaces/own-" + kind + "/flows/home"})
+		press("Edit")
+		agent.Must("write", apptest.Args{"selector": apptest.Args{"css": "textarea"}, "text": "steps: [{tool: outline}] # the person's"})
+		agent.Must("save_flow", apptest.Args{"name": "home", "description": "the agent's", "steps": homeFlow["steps"]})
+		press("Save")
+		see("Someone else saved")
+		wantStored("the agent")
+		press("Overwrite")
+		see("Saved home")
+		wantStored("the person")
 		agent.Must("end_browser", nil)
 	})
 }

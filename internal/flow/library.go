@@ -3,7 +3,8 @@ package flow
 import (
 	"bytes"
 	"cmp"
-	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,8 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
@@ -24,18 +23,17 @@ const (
 	maxFlows    = 1000
 	keptTexts   = 20 // for each flow, of those that a save replaced
 	previousDir = "previous"
-	lockPoll    = 2 * time.Millisecond
 )
 
 // library is the folder of one workspace's flows, or of the shared ones. People add and edit its files by hand, so it
 // is read anew at each use.
 type library struct {
-	dir    string
-	shared bool
+	owner, dir string
+	shared     bool
 }
 
 func libraryOf(dataDir, name string) library {
-	return library{filepath.Join(workspace.Dir(dataDir, name), "flows"), name == workspace.Global}
+	return library{name, filepath.Join(workspace.Dir(dataDir, name), "flows"), name == workspace.Global}
 }
 
 // file is one YAML file of a library.
@@ -83,46 +81,47 @@ func (f file) read() ([]byte, error) {
 	return text, storageFault(err)
 }
 
-// change runs edit while no other goroutine or process changes the library.
-func (l library) change(ctx context.Context, edit func() error) error {
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
-		return storageFault(err)
-	}
-	lock := flock.New(filepath.Join(l.dir, ".lock"), flock.SetPermissions(0o600))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return cmp.Or(ctx.Err(), storageFault(err))
-	}
-	return edit()
+// noRevision is the revision of a flow that does not exist.
+const noRevision = "none"
+
+func revisionOf(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:12])
 }
 
-// save stores a flow's text, and keeps the text that it replaces.
-func (l library) save(ctx context.Context, name string, text []byte) error {
-	return l.change(ctx, func() error {
-		target, err := l.find(name)
-		if err != nil {
-			return err
+// save stores a flow's text, and keeps the text that it replaces, which must have that revision if one is given.
+// Like every change, it needs the folder's lock.
+func (l library) save(name string, text []byte, replaces string) error {
+	target, err := l.find(name)
+	if err != nil {
+		return err
+	}
+	if target == nil {
+		if replaces != "" && replaces != noRevision {
+			return fault.New(fault.Conflict, "The flow %q was deleted or moved while you edited it, so nothing was saved.", name)
 		}
-		if target == nil {
-			if target, err = l.newFile(name); err != nil {
-				return err
-			}
-			return l.write(target.path(), bytes.NewReader(text))
-		}
-		old, err := target.read()
-		if err != nil || bytes.Equal(old, text) {
-			return err
-		}
-		if _, invalid := Parse(name, old); invalid != nil && invalid.newer {
-			return fault.New(fault.Conflict, "A newer browserflow wrote the flow %q, so it is left as it is. Upgrade, delete it, or save under another name.", name)
-		}
-		if err := target.keepText(); err != nil {
+		if target, err = l.newFile(name); err != nil {
 			return err
 		}
 		return l.write(target.path(), bytes.NewReader(text))
-	})
+	}
+	old, err := target.read()
+	if err != nil || bytes.Equal(old, text) {
+		return err
+	}
+	if replaces != "" && replaces != revisionOf(old) {
+		return fault.New(fault.Conflict, "Someone else saved the flow %q while you edited it, so nothing was saved.", name)
+	}
+	if _, invalid := Parse(name, old); invalid != nil && invalid.newer {
+		return fault.New(fault.Conflict, "A newer browserflow wrote the flow %q, so it is left as it is. Upgrade, delete it, or save under another name.", name)
+	}
+	if err := target.keepText(); err != nil {
+		return err
+	}
+	return l.write(target.path(), bytes.NewReader(text))
 }
 
+// newFile makes room for a flow that the library does not have.
 func (l library) newFile(name string) (*file, error) {
 	created := file{l, name, workspace.DiskName(name) + ".yaml"}
 	files, err := l.files()
@@ -132,7 +131,7 @@ func (l library) newFile(name string) (*file, error) {
 	case len(files) >= maxFlows:
 		return nil, fault.New(fault.TooLarge, "There are %d flows here, which is the limit. Delete one first.", maxFlows)
 	}
-	return &created, err
+	return &created, cmp.Or(err, storageFault(os.MkdirAll(l.dir, 0o700)))
 }
 
 // keepText copies the file to previous/<name>/<time>.yaml.
@@ -172,26 +171,20 @@ func (l library) write(path string, content io.Reader) error {
 	return storageFault(err)
 }
 
-func (f file) remove(ctx context.Context) (removed bool, err error) {
-	err = f.change(ctx, func() error {
-		err := os.Remove(f.path())
-		if removed = err == nil; errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return storageFault(err)
-	})
-	return removed, err
+func (f file) remove() (removed bool, err error) {
+	if err = os.Remove(f.path()); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, storageFault(err)
 }
 
 // moveTo never overwrites.
-func (f file) moveTo(ctx context.Context, to library) error {
-	return to.change(ctx, func() error {
-		target, err := to.newFile(f.name)
-		if err != nil {
-			return err
-		}
-		return storageFault(os.Rename(f.path(), target.path()))
-	})
+func (f file) moveTo(to library) error {
+	target, err := to.newFile(f.name)
+	if err != nil {
+		return err
+	}
+	return storageFault(os.Rename(f.path(), target.path()))
 }
 
 // storageFault names the system's reason, without the path.

@@ -238,3 +238,41 @@ func TestRecordingsAreBounded(t *testing.T) {
 		t.Errorf("%d bytes are kept, and %d counted", total, recorder.bytes)
 	}
 }
+
+func TestAnEditorNeverOverwritesWhatItHasNotSeen(t *testing.T) {
+	service := serviceFor(t)
+	save := func(comment, replaces string) (*api.FlowSaved, error) {
+		return service.SaveFlowSource(t.Context(), callIn("w"), api.SaveFlowSourceArgs{Name: "a", Yaml: comment + "\n" + parcel, Replaces: replaces})
+	}
+	first, err := save("# first", noRevision)
+	must(t, err)
+	second, err := save("# second", first.Revision)
+	must(t, err)
+	for _, stale := range []string{first.Revision, noRevision} {
+		if _, err := save("# stale", stale); !fault.Is(err, fault.Conflict) {
+			t.Errorf("replacing %s gave %v", stale, err)
+		}
+	}
+	if read, err := service.ReadFlowSource(t.Context(), callIn("w"), api.ReadFlowSourceArgs{Name: "a"}); err != nil || read.Revision != second.Revision {
+		t.Errorf("read %+v, %v", read, err)
+	}
+	_, err = service.DeleteFlow(t.Context(), callIn("w"), api.DeleteFlowArgs{Name: "a"})
+	must(t, err)
+	if _, err := save("# late", second.Revision); !fault.Is(err, fault.Conflict) {
+		t.Errorf("replacing a deleted flow gave %v", err)
+	}
+}
+
+func TestAProcessThatLostTheWorkspaceChangesNoFlow(t *testing.T) {
+	service := serviceFor(t)
+	path := putFile(t, service, "w", "a.yaml", parcel)
+	service.options.Fence = func(string) error { return fault.New(fault.BackendUnavailable, "The lease is lost.") }
+	_, saved := service.SaveFlowSource(t.Context(), callIn("w"), api.SaveFlowSourceArgs{Name: "a", Yaml: "# stale\n" + parcel})
+	_, moved := service.MoveFlow(t.Context(), callIn("w"), api.MoveFlowArgs{Name: "a", To: "global"})
+	_, deleted := service.DeleteFlow(t.Context(), callIn("w"), api.DeleteFlowArgs{Name: "a"})
+	for _, err := range []error{saved, moved, deleted} {
+		if !fault.Is(err, fault.BackendUnavailable) || textOf(t, path) != parcel {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -3,23 +3,13 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"encoding/hex"
 	"errors"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/browserflow/browserflow/internal/fault"
-)
-
-const (
-	lockPoll = 2 * time.Millisecond
-	lockWait = 10 * time.Second
 )
 
 // NewFile makes a store that keeps each workspace in its folder under dataDir.
@@ -57,11 +47,11 @@ func (f fileShelf) read(_ context.Context, workspace string, part part) ([]byte,
 }
 
 func (f fileShelf) swap(ctx context.Context, workspace string, part part, change func([]byte) ([]byte, error)) error {
-	lock, err := f.lock(ctx, workspace, part)
+	unlock, err := lock(ctx, f.dataDir, workspace, string(part))
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer unlock()
 
 	old, err := f.read(ctx, workspace, part)
 	if err != nil {
@@ -79,33 +69,6 @@ func (f fileShelf) swap(ctx context.Context, workspace string, part part, change
 	default:
 		return diskFault(replaceFile(path, changed))
 	}
-}
-
-// lock excludes other writers of a document, in any process. Lock files lie outside
-// the workspace's folder, because deleting a held one would let a second writer in.
-func (f fileShelf) lock(ctx context.Context, workspace string, part part) (*flock.Flock, error) {
-	dir := filepath.Join(f.dataDir, "locks")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, diskFault(err)
-	}
-	lock := flock.New(filepath.Join(dir, stripeOf(workspace)+"."+string(part)), flock.SetPermissions(0o600))
-	waiting, stop := context.WithTimeout(ctx, lockWait)
-	defer stop()
-	switch _, err := lock.TryLockContext(waiting, lockPoll); {
-	case err == nil:
-		return lock, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case waiting.Err() != nil:
-		return nil, fault.New(fault.Busy, "Another browserflow process is holding a lock in data.dir. Try again.")
-	default:
-		return nil, diskFault(err)
-	}
-}
-
-// stripeOf spreads workspaces over 256 lock files, so that these do not pile up.
-func stripeOf(workspace string) string {
-	return hex.EncodeToString([]byte{byte(crc32.ChecksumIEEE([]byte(workspace)))})
 }
 
 func (f fileShelf) records(ctx context.Context, visit func(string, []byte, error)) error {

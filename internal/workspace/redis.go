@@ -23,13 +23,22 @@ const (
 
 // NewRedis makes a store in the Redis at url. It connects at first use.
 func NewRedis(url string, options Options) (Store, error) {
+	client, err := RedisClient(url)
+	if err != nil {
+		return nil, err
+	}
+	return newShelved(redisShelf{client, cmp.Or(options.RedisPrefix, "browserflow:")}, options), nil
+}
+
+// RedisClient makes a client of the Redis at url, which heeds a context's deadline.
+func RedisClient(url string) (*redis.Client, error) {
 	settings, err := redis.ParseURL(url)
 	if err != nil { // its text could quote the password
 		return nil, errors.New("redis.url is not a Redis URL such as redis://user:password@host:6379/0")
 	}
 	settings.ContextTimeoutEnabled = true
 	quietRedis()
-	return newShelved(redisShelf{redis.NewClient(settings), cmp.Or(options.RedisPrefix, "browserflow:")}, options), nil
+	return redis.NewClient(settings), nil
 }
 
 // quietRedis sends the client's own log, which repeats every failure that it returns, to ours.

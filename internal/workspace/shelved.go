@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -12,25 +11,42 @@ import (
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
-// longestSweepGap bounds how long expired data stays on a shelf. Reads hide it at once.
-const longestSweepGap = time.Hour
-
 // shelved is the Store over any shelf: formats and expiry are the same on all.
 type shelved struct {
 	shelf shelf
 	ttl   time.Duration
+	fence Fence
 
-	stopSweeping context.CancelFunc
-	sweeper      sync.WaitGroup
+	stopSweeping func()
 }
 
 func newShelved(on shelf, options Options) *shelved {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &shelved{shelf: on, ttl: options.TTL, stopSweeping: stop}
+	var sweeper sync.WaitGroup
+	s := &shelved{shelf: on, ttl: options.TTL, stopSweeping: func() { stop(); sweeper.Wait() }}
 	if s.ttl > 0 {
-		s.sweeper.Go(func() { s.sweepUntil(ctx) })
+		sweeper.Go(func() { s.sweepUntil(ctx) })
 	}
 	return s
+}
+
+func (s *shelved) Fenced(fence Fence) Store {
+	fenced := *s
+	fenced.fence = fence
+	return &fenced
+}
+
+// swap asks the fence within the shelf's transaction, so that a refusal writes nothing.
+func (s *shelved) swap(ctx context.Context, name string, part part, change func([]byte) ([]byte, error)) error {
+	if err := s.fence.Check(name); err != nil { // spares the wait for a shelf that is away
+		return err
+	}
+	return s.shelf.swap(ctx, name, part, func(stored []byte) ([]byte, error) {
+		if err := s.fence.Check(name); err != nil {
+			return nil, err
+		}
+		return change(stored)
+	})
 }
 
 func (s *shelved) Name() string { return s.shelf.name() }
@@ -39,7 +55,6 @@ func (s *shelved) Ping(ctx context.Context) error { return s.shelf.ping(ctx) }
 
 func (s *shelved) Close() error {
 	s.stopSweeping()
-	s.sweeper.Wait()
 	return s.shelf.close()
 }
 
@@ -72,7 +87,7 @@ func (s *shelved) Update(ctx context.Context, name string, change func(*Record))
 // swapRecord changes the stored record, or else the blank one.
 func (s *shelved) swapRecord(ctx context.Context, blank Record, change func(*Record)) (Record, error) {
 	var record Record
-	err := s.shelf.swap(ctx, blank.Name, recordPart, func(stored []byte) (_ []byte, err error) {
+	err := s.swap(ctx, blank.Name, recordPart, func(stored []byte) (_ []byte, err error) {
 		record, err = s.decodeRecord(blank.Name, stored)
 		if errors.Is(err, ErrNotFound) {
 			record = blank
@@ -142,7 +157,7 @@ func (s *shelved) UpdateSiteData(ctx context.Context, name string, change func(*
 	if _, err := s.Update(ctx, name, func(record *Record) { record.UsedAt = time.Now() }); err != nil {
 		return err
 	}
-	return s.shelf.swap(ctx, name, siteDataPart, func(stored []byte) ([]byte, error) {
+	return s.swap(ctx, name, siteDataPart, func(stored []byte) ([]byte, error) {
 		data, err := s.decodeSiteData(name, stored)
 		if err != nil {
 			return nil, err
@@ -162,7 +177,7 @@ func (s *shelved) remove(ctx context.Context, name string, part part) (existed b
 	if stored, err := s.shelf.read(ctx, name, part); stored == nil {
 		return false, err
 	}
-	err = s.shelf.swap(ctx, name, part, func(stored []byte) ([]byte, error) {
+	err = s.swap(ctx, name, part, func(stored []byte) ([]byte, error) {
 		existed = stored != nil
 		return nil, nil
 	})
@@ -183,73 +198,4 @@ func (s *shelved) decodeSiteData(name string, stored []byte) (SiteData, error) {
 		return SiteData{}, nil
 	}
 	return decode[SiteData](s.shelf, name, siteDataPart, stored)
-}
-
-// expired reports whether a record holds more than its age allows.
-func (s *shelved) expired(record Record) bool {
-	return s.ttl > 0 && !record.UsedAt.IsZero() && time.Since(record.UsedAt) > s.ttl
-}
-
-func claimed(r Record) bool { return r.Owner != "" || r.OwnerName != "" }
-
-// ownership is what remains of an expired record.
-func ownership(r Record) Record {
-	return Record{Name: r.Name, Owner: r.Owner, OwnerName: r.OwnerName, TeamRoles: r.TeamRoles, CreatedAt: r.CreatedAt}
-}
-
-func (s *shelved) dropIfExpired(ctx context.Context, name string) error {
-	if s.ttl == 0 {
-		return nil
-	}
-	if _, err := s.Get(ctx, name); !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	return nil
-}
-
-// expire drops an expired workspace's data, and returns what remains of its record.
-func (s *shelved) expire(ctx context.Context, name string) (Record, error) {
-	var remains []byte
-	err := s.shelf.swap(ctx, name, recordPart, func(stored []byte) (_ []byte, err error) {
-		remains = stored
-		record, err := s.decodeRecord(name, stored)
-		if err != nil || !s.expired(record) { // another process came first
-			return stored, nil
-		}
-		if _, err := s.DeleteSiteData(ctx, name); err != nil {
-			return nil, err
-		}
-		if remains = nil; claimed(record) {
-			remains, err = encode(ownership(record))
-		}
-		return remains, err
-	})
-	if err != nil {
-		return Record{}, err
-	}
-	return s.decodeRecord(name, remains)
-}
-
-func (s *shelved) sweepUntil(ctx context.Context) {
-	ticker := time.NewTicker(min(s.ttl, longestSweepGap))
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		var due []string
-		err := s.eachRecord(ctx, func(record Record) {
-			if s.expired(record) {
-				due = append(due, record.Name)
-			}
-		})
-		for _, name := range due {
-			err = errors.Join(err, s.dropIfExpired(ctx, name))
-		}
-		if err != nil && ctx.Err() == nil {
-			slog.Warn("expired workspaces could not be removed", "error", err)
-		}
-	}
 }

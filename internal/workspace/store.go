@@ -34,6 +34,9 @@ type Store interface {
 	// DeleteSiteData removes what is saved, even if damaged, and reports whether there was any.
 	DeleteSiteData(ctx context.Context, name string) (bool, error)
 
+	// Fenced is the same store, whose changes fail with the fence's error while it refuses them.
+	Fenced(Fence) Store
+
 	// Ping reports whether the store can be reached.
 	Ping(ctx context.Context) error
 	Close() error

@@ -317,3 +317,27 @@ func BenchmarkFileStoreAmongOthers(b *testing.B) {
 		})
 	}
 }
+
+func TestAChangeThatTheFenceRefusesWritesNothing(t *testing.T) {
+	eachStore(t, func(t *testing.T, open opener) {
+		store, lost, asked := open(Options{}), fault.New(fault.BackendUnavailable, "The lease is lost."), 0
+		// The lease runs out just after each change has begun.
+		fenced := store.Fenced(func(string) error {
+			if asked++; asked%2 == 0 {
+				return lost
+			}
+			return nil
+		})
+		check(store.UpdateSiteData(t.Context(), "kept", signIn))
+		_, updated := fenced.Update(t.Context(), "deleted", func(*Record) {})
+		_, deleted := fenced.Delete(t.Context(), "kept")
+		for _, err := range []error{updated, deleted, fenced.UpdateSiteData(t.Context(), "deleted", signIn)} {
+			if !errors.Is(err, lost) {
+				t.Errorf("got %v", err)
+			}
+		}
+		if left := names(must(store.List(t.Context()))); !slices.Equal(left, []string{"kept"}) || must(store.SiteData(t.Context(), "kept")).Empty() {
+			t.Errorf("the store holds %q", left)
+		}
+	})
+}

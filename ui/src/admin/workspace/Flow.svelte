@@ -70,7 +70,7 @@
           {#if flow?.shared}<span class="pill">shared</span>{/if}
           <span class="grow"></span>
           {#if flow && !drafts.has(draft) && (admin || !flow.shared)}
-            <button onclick={() => drafts.set(draft, flow.yaml ?? '')}>Edit</button>
+            <button onclick={() => drafts.set(draft, { yaml: flow.yaml ?? '', replaces: flow.revision })}>Edit</button>
             {#if admin}<button onclick={() => (moving = true)}>Move</button>{/if}
             <button class="bad" onclick={() => remove(flow.shared)}>Delete flow</button>
           {:else if flow?.shared && !admin}
@@ -78,7 +78,7 @@
           {/if}
         </header>
         {#if drafts.has(draft)}
-          <FlowEditor {key} {name} shared={flow?.shared} saved={stored.reload} />
+          <FlowEditor {key} {name} shared={flow?.shared} reload={stored.reload} />
         {:else if flow}
           <FlowView {flow} />
         {:else}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { FlowProblem, FlowSaved } from '../../api/schema.gen.ts';
   import { count, message } from '../../parts/format.ts';
-  import { api, data } from '../client.ts';
+  import { api, data, Refusal } from '../client.ts';
   import { feedback } from '../feedback.svelte.ts';
   import { draftKey, drafts } from './drafts.ts';
 
@@ -9,35 +9,49 @@
     key: string;
     name: string;
     shared: boolean | undefined;
-    saved: () => void;
+    reload: () => void;
   }
-  const { key, name, shared, saved }: Props = $props();
+  const { key, name, shared, reload }: Props = $props();
   const draft = $derived(draftKey(key, name));
-  const yaml = $derived(drafts.get(draft) ?? '');
+  const yaml = $derived(drafts.get(draft)?.yaml ?? '');
+  const replaces = $derived(drafts.get(draft)?.replaces);
 
   let editor: HTMLTextAreaElement;
-  let verdict = $state.raw<Pick<FlowSaved, 'problems' | 'warnings' | 'step_count'>>();
+  let verdict = $state.raw<Pick<FlowSaved, 'problems' | 'warnings' | 'step_count'> & { conflict?: boolean }>();
 
-  async function send(check_only: boolean): Promise<void> {
+  async function send(check_only: boolean, overwrite = false): Promise<void> {
     // The person may type on, or open another flow, before the answer comes.
     const sent = { draft, name, yaml };
-    const request = { params: { path: { key, name } }, body: { yaml, check_only, shared } };
+    const request = {
+      params: { path: { key, name } },
+      body: { yaml, check_only, shared, replaces: overwrite ? undefined : replaces },
+    };
     try {
       const result = await data(api.PUT('/admin/workspaces/{key}/flows/{name}', request));
-      const unchanged = drafts.get(sent.draft) === sent.yaml;
+      const current = drafts.get(sent.draft);
+      const unchanged = current?.yaml === sent.yaml;
       if (unchanged) verdict = result;
       if (!result.saved) return;
       if (unchanged) drafts.delete(sent.draft);
-      saved();
+      else if (current) drafts.set(sent.draft, { ...current, replaces: result.revision });
+      reload();
       await feedback.act(async () => [`Saved ${sent.name}.`, ...(result.warnings ?? [])].join(' '));
     } catch (failure) {
-      verdict = { problems: [{ message: message(failure) }] };
+      verdict = {
+        problems: [{ message: message(failure) }],
+        conflict: failure instanceof Refusal && failure.status === 409,
+      };
     }
   }
 
   function edit(text: string): void {
-    drafts.set(draft, text);
+    drafts.set(draft, { yaml: text, replaces });
     verdict = undefined;
+  }
+
+  function discard(): void {
+    drafts.delete(draft);
+    reload();
   }
 
   function select({ line = 1 }: FlowProblem): void {
@@ -61,7 +75,8 @@
   <div class="row">
     <button class="primary" onclick={() => send(false)}>Save</button>
     <button onclick={() => send(true)}>Validate</button>
-    <button class="quiet" onclick={() => drafts.delete(draft)}>Discard changes</button>
+    {#if verdict?.conflict}<button class="bad" onclick={() => send(false, true)}>Overwrite</button>{/if}
+    <button class="quiet" onclick={discard}>Discard changes</button>
   </div>
   {#if verdict}
     <div class="stack" role="status">

@@ -21,7 +21,7 @@ steps:
 
   function create(name: string): void {
     if (list.value?.flows.some((flow) => flow.name === name)) throw new Error(`There is already a flow named ${name}.`);
-    if (!drafts.has(draftKey(key, name))) drafts.set(draftKey(key, name), starter);
+    if (!drafts.has(draftKey(key, name))) drafts.set(draftKey(key, name), { yaml: starter, replaces: 'none' });
     open(name);
   }
 </script>
