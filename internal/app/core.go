@@ -66,7 +66,7 @@ type serving struct {
 func newCore(settings *config.Config, server serving) (_ *core, err error) {
 	isServer := server != serving{}
 	c := &core{bus: bus.New(), owners: &caps.Capabilities{}, replica: server.replica}
-	if c.vault, err = newVault(settings); err != nil {
+	if c.vault, err = newVault(settings, server.token); err != nil {
 		return nil, err
 	}
 	slog.SetDefault(telemetry.NewLogger(os.Stderr, settings.LogLevel, settings.LogFormat, c.vault.MaskAttr))
@@ -78,6 +78,7 @@ func newCore(settings *config.Config, server serving) (_ *core, err error) {
 	}
 	c.files = files.New(files.Options{
 		DataDir: settings.Data.Dir, Quota: settings.Files.Quota, LinkBase: server.linkBase, Token: server.token, LinkTTL: settings.LinkTTL,
+		Fence: c.replica.CheckLease,
 	})
 	c.telemetry = telemetry.New(telemetry.Options{
 		Version: version,
@@ -112,10 +113,7 @@ func (c *core) addSessions(settings *config.Config, isServer bool) {
 		filming.Inbox = settings.Recording.Dir
 	}
 	c.recorder = recording.New(filming)
-	store := c.store
-	if c.replica != nil {
-		store = c.replica.Fence(store)
-	}
+	store := c.store.Fenced(c.replica.CheckLease)
 	c.sessions = session.New(session.Options{
 		Backend:       c.backend,
 		Store:         store,
@@ -159,7 +157,7 @@ func (c *core) addPipeline(settings *config.Config, server serving) {
 		Trace:     c.telemetry.StartCall,
 		Record:    func(call *caps.Call, args map[string]any) { c.flows.Observe(call, args) },
 	})
-	c.flows = flow.New(flow.Options{DataDir: settings.Data.Dir, Invoker: c.pipeline, Secrets: c.vault})
+	c.flows = flow.New(flow.Options{DataDir: settings.Data.Dir, Invoker: c.pipeline, Secrets: c.vault, Fence: c.replica.CheckLease})
 	c.owners.Flows, c.owners.Files, c.owners.Secrets, c.owners.Guide = c.flows, c.files, c.vault, guide.New()
 }
 

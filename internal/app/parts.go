@@ -82,7 +82,7 @@ func newStore(settings *config.Config) (workspace.Store, error) {
 	}
 }
 
-func newVault(settings *config.Config) (*secret.Vault, error) {
+func newVault(settings *config.Config, token string) (*secret.Vault, error) {
 	entries := map[string]secret.Entry{}
 	for name, entry := range settings.Secrets.Entries {
 		keys := map[string]secret.Source{}
@@ -91,7 +91,7 @@ func newVault(settings *config.Config) (*secret.Vault, error) {
 		}
 		entries[name] = secret.Entry{Description: entry.Description, AllowedURLs: entry.AllowedURLs, Roles: entry.Roles, AllowScripts: entry.AllowScripts, Keys: keys}
 	}
-	vault, err := secret.New(secret.Options{Dirs: settings.Secrets.Dirs, Entries: entries})
+	vault, err := secret.New(secret.Options{Dirs: settings.Secrets.Dirs, Entries: entries, Token: token})
 	if err != nil {
 		return nil, fmt.Errorf("secrets: %w", err)
 	}

@@ -51,5 +51,6 @@ type holdings struct {
 func (h holdings) Release(ctx context.Context, name string) error {
 	defer h.core.forget(name)
 	defer h.core.captures.Delete(name)
+	defer h.core.recorder.Release(name)
 	return h.Manager.Release(ctx, name)
 }

@@ -61,7 +61,7 @@ func serve(ctx context.Context, settings *config.Config) error {
 	readiness := newReadiness(ctx, core)
 	admin := console.New(console.Options{
 		Version: version, DataDir: settings.Data.Dir, Store: core.store, Sessions: core.sessions, Bus: core.bus,
-		Sees: core.guard.Sees, Readiness: readiness.check, Settings: settings.Describe, Forget: core.forget,
+		Sees: core.guard.Sees, Readiness: readiness.check, Settings: settings.Describe, Forget: core.forget, Fence: core.replica.CheckLease,
 	})
 	defer admin.Close()
 	core.owners.Console = admin

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -95,7 +97,7 @@ func (r *Replica) conflict(ctx context.Context, senior member) error {
 
 // renews waits until a member renews its term or leaves the register.
 func (r *Replica) renews(ctx context.Context, m member) (bool, error) {
-	for seen := ""; sleep(ctx, 2*retryPause); {
+	for seen := ""; wait.Sleep(ctx, 2*retryPause); {
 		members, err := r.registry.members(ctx)
 		at := slices.IndexFunc(members, func(listed member) bool { return listed.Term == m.Term })
 		switch {

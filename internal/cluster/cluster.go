@@ -20,6 +20,7 @@ import (
 	"github.com/browserflow/browserflow/gen/caps"
 	"github.com/browserflow/browserflow/internal/bus"
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 // Workspaces is what a replica keeps in memory for the workspaces that it holds.
@@ -52,7 +53,7 @@ type Options struct {
 	Linger time.Duration
 }
 
-// Parts is the rest of the server. It is built on Dial and Fence, so it comes later than Options.
+// Parts is the rest of the server. It is built on Dial and CheckLease, so it comes later than Options.
 type Parts struct {
 	Pipeline   caps.Invoker
 	Workspaces Workspaces
@@ -78,7 +79,8 @@ type Replica struct {
 	term       atomic.Pointer[term]
 	peers      atomic.Pointer[[]member]
 	admitted   atomic.Bool
-	lookAround signal
+	forwards   atomic.Uint64
+	lookAround wait.Signal
 
 	mu       sync.Mutex
 	leases   map[string]*lease
@@ -91,7 +93,7 @@ func New(opts Options) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{opts: opts, key: newSigner(opts.Token), registry: registry, client: newPeerClient(), lookAround: newSignal(), leases: map[string]*lease{}}
+	r := &Replica{opts: opts, key: newSigner(opts.Token), registry: registry, client: newPeerClient(), lookAround: wait.NewSignal(), leases: map[string]*lease{}}
 	host, _ := os.Hostname() // Without one, a dead predecessor is waited for.
 	r.self = member{Version: formatVersion, Process: rand.Text(), Host: host, URL: opts.URL}
 	r.self.Proof = r.key.proof(r.self.Process)
@@ -161,26 +163,4 @@ func (r *Replica) Close() {
 	r.registry.close()
 	r.workers.Wait()
 	r.client.CloseIdleConnections()
-}
-
-// signal wakes one waiter. Sends never block, and merge while nobody waits.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports whether the whole time passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

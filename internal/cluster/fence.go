@@ -3,8 +3,6 @@ package cluster
 import (
 	"context"
 	"net"
-
-	"github.com/browserflow/browserflow/internal/workspace"
 )
 
 // Dial connects to the Grid for the current term. Once that is over, the connection carries nothing more.
@@ -38,52 +36,11 @@ func (c fencedConn) Close() error {
 	return c.Conn.Close()
 }
 
-// Fence lets only the holder of a workspace's lease change what is stored for it.
-func (r *Replica) Fence(store workspace.Store) workspace.Store { return fencedStore{store, r} }
-
-type fencedStore struct {
-	workspace.Store
-	replica *Replica
-}
-
-func (s fencedStore) Update(ctx context.Context, name string, change func(*workspace.Record)) (record workspace.Record, err error) {
-	err = fenced(s.replica, name, change, func(change func(*workspace.Record)) (err error) {
-		record, err = s.Store.Update(ctx, name, change)
-		return err
-	})
-	return record, err
-}
-
-func (s fencedStore) UpdateSiteData(ctx context.Context, name string, change func(*workspace.SiteData)) error {
-	return fenced(s.replica, name, change, func(change func(*workspace.SiteData)) error { return s.Store.UpdateSiteData(ctx, name, change) })
-}
-
-func (s fencedStore) Delete(ctx context.Context, name string) (bool, error) {
-	if !s.replica.holds(name) {
-		return false, errNoTerm
+// CheckLease is the workspace.Fence that lets only the holder of a lease change what is stored.
+// A nil replica is a single server, which may change anything.
+func (r *Replica) CheckLease(name string) error {
+	if r != nil && !r.holds(name) {
+		return errNoTerm
 	}
-	return s.Store.Delete(ctx, name)
-}
-
-func (s fencedStore) DeleteSiteData(ctx context.Context, name string) (bool, error) {
-	if !s.replica.holds(name) {
-		return false, errNoTerm
-	}
-	return s.Store.DeleteSiteData(ctx, name)
-}
-
-// fenced checks the lease again within the store's transaction, which fails if the next holder has written since.
-func fenced[T any](r *Replica, name string, change func(*T), update func(func(*T)) error) error {
-	held := r.holds(name)
-	if held {
-		err := update(func(stored *T) {
-			if held = r.holds(name); held {
-				change(stored)
-			}
-		})
-		if held {
-			return err
-		}
-	}
-	return errNoTerm
+	return nil
 }

@@ -50,7 +50,8 @@ func (r *Replica) forward(caller context.Context, holder member, call *caps.Call
 	request.Header.Set("Expect", "100-continue")
 	r.parts.Tracer.Propagate(ctx, request.Header)
 	if err := r.key.seal(envelope{
-		Term: holder.Term, Capability: call.Capability.Name, Workspace: call.Workspace, Caller: call.Caller,
+		Term: holder.Term, Sender: r.self.Process, Number: r.forwards.Add(1),
+		Capability: call.Capability.Name, Workspace: call.Workspace, Caller: call.Caller,
 		Surface: call.Surface, Door: call.Door, Progress: call.Progress != nil, Digest: sha256.Sum256(arguments.Bytes()),
 	}, request.Header); err != nil {
 		return nil, err

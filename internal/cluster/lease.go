@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 // shortLinger is how long a lease is kept after its last call, if its workspace has had no browser.
@@ -109,7 +110,7 @@ func (r *Replica) claim(l *lease) error {
 	r.mu.Unlock()
 	// A damaged record must not keep away the calls that report it or delete it.
 	if err := r.parts.Workspaces.Adopt(l.term.life, l.workspace); err != nil && !fault.Is(err, fault.StorageFailed) {
-		r.lookAround.send()
+		r.lookAround.Send()
 		_ = r.registry.release(r.life, l.workspace, id, l.ticket, true) // If it stays ours, the next call adopts it.
 		return errNoTerm.Because(err)
 	}
@@ -244,7 +245,7 @@ func (r *Replica) isStopping() bool {
 // tendLeases adopts what others have left, so that capture and filming go on before any call comes,
 // and frees the leases that have outlived their use.
 func (r *Replica) tendLeases() {
-	for idleChecks := time.Tick(shortLinger / 3); sleep(r.life, retryPause); {
+	for idleChecks := time.Tick(shortLinger / 3); wait.Sleep(r.life, retryPause); {
 		select {
 		case <-r.life.Done():
 		case <-r.lookAround:

@@ -4,13 +4,13 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json/v2"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/workspace"
 )
 
 const (
@@ -43,12 +43,8 @@ type registry struct {
 }
 
 func newRegistry(url, prefix string) (*registry, error) {
-	settings, err := redis.ParseURL(url)
-	if err != nil { // its text could quote the password
-		return nil, errors.New("redis.url is not a Redis URL such as redis://user:password@host:6379/0")
-	}
-	settings.ContextTimeoutEnabled = true
-	return &registry{client: redis.NewClient(settings), script: redis.NewScript(registrySource), prefix: prefix}, nil
+	client, err := workspace.RedisClient(url)
+	return &registry{client: client, script: redis.NewScript(registrySource), prefix: prefix}, err
 }
 
 func (g *registry) close() { _ = g.client.Close() }

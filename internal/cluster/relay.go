@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/browserflow/browserflow/internal/bus"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -61,12 +64,14 @@ func (r *Replica) startRelay() (stop func()) {
 	stopping, hurry := context.WithCancel(context.Background())
 	go func() {
 		defer close(sent)
+		numbered := 0
 		for event := range outbox {
 			batch := []bus.Event{event}
 			for range len(outbox) {
 				batch = append(batch, <-outbox)
 			}
-			r.sendEvents(stopping, batch)
+			r.sendEvents(stopping, batch, numbered)
+			numbered += len(batch)
 		}
 	}()
 	r.workers.Go(r.receiveEvents)
@@ -79,11 +84,12 @@ func (r *Replica) startRelay() (stop func()) {
 	}
 }
 
-func (r *Replica) sendEvents(ctx context.Context, batch []bus.Event) {
+// sendEvents numbers the events, since the client sends a batch again if its answer is lost.
+func (r *Replica) sendEvents(ctx context.Context, batch []bus.Event, numbered int) {
 	ctx, cancel := context.WithTimeout(ctx, redisWait)
 	defer cancel()
 	pipe := r.registry.client.Pipeline()
-	for _, event := range batch {
+	for i, event := range batch {
 		// Whoever hears of a change reads the record next.
 		if event.In() != "" {
 			_ = r.parts.Workspaces.Flush(ctx, event.In()) // The session tries again by itself.
@@ -91,7 +97,7 @@ func (r *Replica) sendEvents(ctx context.Context, batch []bus.Event) {
 		text, _ := json.Marshal(event) // An event holds only plain values.
 		pipe.XAdd(ctx, &redis.XAddArgs{
 			Stream: r.registry.prefix + "events", MaxLen: eventsKept, Approx: true,
-			Values: []any{"version", formatVersion, "from", r.self.Process, "kind", event.Kind(), "event", text},
+			Values: []any{"version", formatVersion, "from", r.self.Process, "number", numbered + i + 1, "kind", event.Kind(), "event", text},
 		})
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
@@ -100,18 +106,22 @@ func (r *Replica) sendEvents(ctx context.Context, batch []bus.Event) {
 }
 
 func (r *Replica) receiveEvents() {
+	heard := map[any]int{} // the last number from each replica
 	for last := "0"; r.life.Err() == nil; {
 		streams, err := r.registry.client.XRead(r.life, &redis.XReadArgs{
 			Streams: []string{r.registry.prefix + "events", last}, Count: eventBatch, Block: eventWait,
 		}).Result()
 		if err != nil {
 			if !errors.Is(err, redis.Nil) {
-				sleep(r.life, renewEvery)
+				wait.Sleep(r.life, renewEvery)
 			}
 			continue
 		}
 		for _, message := range streams[0].Messages {
-			if last = message.ID; message.Values["from"] != r.self.Process {
+			from := message.Values["from"]
+			number, _ := strconv.Atoi(fmt.Sprint(message.Values["number"]))
+			if last = message.ID; from != r.self.Process && number > heard[from] {
+				heard[from] = number
 				r.deliver(message.Values)
 			}
 		}
@@ -124,7 +134,7 @@ func (r *Replica) deliver(fields map[string]any) {
 	switch event := decodeEvent(kind, text); event {
 	case nil:
 	case handedOver{}:
-		r.lookAround.send()
+		r.lookAround.Send()
 	default:
 		r.parts.Bus.Relay(event)
 	}

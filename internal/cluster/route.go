@@ -10,6 +10,7 @@ import (
 	"github.com/browserflow/browserflow/gen/caps"
 	pipeline "github.com/browserflow/browserflow/internal/call"
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/wait"
 	"github.com/browserflow/browserflow/internal/workspace"
 )
 
@@ -57,7 +58,7 @@ func (r *Replica) Invoke(ctx context.Context, call *caps.Call, given map[string]
 			giveUp = time.Now().Add(routePatience)
 		case time.Now().After(giveUp):
 			return nil, errNoHolder
-		case !sleep(ctx, retryPause):
+		case !wait.Sleep(ctx, retryPause):
 			return nil, fault.From(ctx.Err())
 		}
 	}
@@ -89,7 +90,7 @@ func (r *Replica) route(ctx context.Context, call *caps.Call, given map[string]a
 
 // run runs a call here, for as long as the lease lasts.
 func (r *Replica) run(caller context.Context, l *lease, call *caps.Call, given map[string]any) (jsontext.Value, error) {
-	// A forwarded call's arguments may have been long in coming, and no fence guards flows and files.
+	// A forwarded call's arguments may have been long in coming.
 	if l.lost() {
 		return nil, errNotRun
 	}
@@ -120,7 +121,7 @@ func (r *Replica) stored(l *lease) bool {
 		if err := r.parts.Workspaces.Flush(ctx, l.workspace); err == nil || fault.Is(err, fault.StorageFailed) {
 			return true
 		}
-		if !sleep(ctx, retryPause) {
+		if !wait.Sleep(ctx, retryPause) {
 			return false
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/browserflow/browserflow/internal/args"
 	"github.com/browserflow/browserflow/internal/fault"
 	"github.com/browserflow/browserflow/internal/reply"
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -76,6 +77,9 @@ func (r *Replica) answer(request *http.Request, sealed envelope, call *caps.Call
 	if l.term.id != sealed.Term {
 		return nil, errNotRun
 	}
+	if !l.term.forwarded.first(sealed.Sender, sealed.Number) {
+		return nil, errUnknown // Its copy may have run.
+	}
 	// The first read asks the other replica for the body. One that then falls silent must not hold the lease.
 	deadlines := http.NewResponseController(answer.w)
 	_ = deadlines.SetReadDeadline(time.Now().Add(termLength + time.Duration(request.ContentLength/(1<<20))*time.Second))
@@ -85,7 +89,7 @@ func (r *Replica) answer(request *http.Request, sealed envelope, call *caps.Call
 	}
 	_ = deadlines.SetReadDeadline(time.Time{})
 	alive.Go(func() {
-		for sleep(ctx, aliveEvery) && answer.send(frameAlive, true) == nil { //nolint:revive // the condition is the work
+		for wait.Sleep(ctx, aliveEvery) && answer.send(frameAlive, true) == nil { //nolint:revive // the condition is the work
 		}
 	})
 

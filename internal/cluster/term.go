@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/browserflow/browserflow/internal/wait"
 )
 
 const (
@@ -25,11 +27,13 @@ type term struct {
 	end      context.CancelFunc
 	deadline atomic.Pointer[time.Time]
 	alarm    *time.Timer
+	// forwarded need not outlast the term, since a call names the term that it is meant for.
+	forwarded arrivals
 }
 
 // newTerm takes the time at which Redis was asked, which is before Redis began to count.
 func newTerm(id string, asked time.Time) *term {
-	t := &term{id: id}
+	t := &term{id: id, forwarded: arrivals{bySender: map[string]*[replayWindow]uint64{}}}
 	t.life, t.end = context.WithCancel(context.Background())
 	t.alarm = time.AfterFunc(termLength, t.end)
 	t.extend(asked)
@@ -62,13 +66,13 @@ func (r *Replica) beginTerm(ctx context.Context) ([]member, error) {
 		return nil, err
 	}
 	r.term.Store(newTerm(self.Term, asked))
-	r.lookAround.send()
+	r.lookAround.Send()
 	return r.notePeers(members), nil
 }
 
 // keepTerm renews the term. When it is over, everything is dropped before another begins.
 func (r *Replica) keepTerm() {
-	for sleep(r.life, renewEvery) {
+	for wait.Sleep(r.life, renewEvery) {
 		current := r.term.Load()
 		if current.valid() {
 			r.renew(current)
@@ -103,7 +107,7 @@ func (r *Replica) notePeers(members []member) []member {
 	peers := slices.DeleteFunc(members, func(m member) bool { return m.Process == r.self.Process })
 	before := *r.peers.Swap(&peers)
 	if slices.ContainsFunc(before, func(m member) bool { return !hasTerm(peers, m.Term) }) {
-		r.lookAround.send()
+		r.lookAround.Send()
 	}
 	return peers
 }

@@ -46,7 +46,11 @@ type progress struct {
 // envelope is all of a forwarded call but its arguments. One with no capability only asks who is there.
 type envelope struct {
 	// Term is the one that the call is meant for, so that a replica which wakes up late does not run it.
-	Term       string
+	Term string
+	// Sender and Number are those of no other call, so that a copy of this one is not run.
+	Sender string
+	Number uint64
+
 	Capability string
 	Workspace  string
 	Caller     caps.Caller

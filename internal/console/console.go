@@ -22,13 +22,14 @@ type Sessions interface {
 	Delete(ctx context.Context, name string) (bool, error)
 }
 
-// Options are a Console's parts. All but Forget are required.
+// Options are a Console's parts. All but Fence and Forget are required.
 type Options struct {
 	Version  string
 	DataDir  string
 	Store    workspace.Store
 	Sessions Sessions
 	Bus      *bus.Bus
+	Fence    workspace.Fence
 	// Sees reports whether a caller may use a workspace.
 	Sees      func(caps.Caller, workspace.Record) bool
 	Readiness func(context.Context) api.Readiness
@@ -114,6 +115,14 @@ func (c *Console) DeleteWorkspace(ctx context.Context, call *caps.Call, _ api.De
 	}
 	defer c.opts.Bus.Publish(bus.WorkspaceDeleted{Workspace: call.Workspace})
 
+	unlock, err := workspace.LockFolder(context.WithoutCancel(ctx), c.opts.DataDir, call.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := c.opts.Fence.Check(call.Workspace); err != nil {
+		return nil, err
+	}
 	hadFolder := c.hasFolder(call.Workspace)
 	if err := os.RemoveAll(workspace.Dir(c.opts.DataDir, call.Workspace)); err != nil {
 		return nil, fault.New(fault.StorageFailed,

@@ -25,7 +25,7 @@ import (
 	"github.com/browserflow/browserflow/internal/testbed"
 )
 
-const vaultPIN = "pin-48151623"
+const vaultPIN, typedPassword = "pin-48151623", "typed-as-text-42"
 
 // bank is a site that counts each /effect/NAME, and keeps a request for /gate/NAME waiting until it is opened.
 type bank struct {
@@ -39,7 +39,8 @@ func newBank(t *testing.T) *bank {
 	b := &bank{effects: map[string]int{}, opened: map[string]bool{}}
 	site := http.NewServeMux()
 	site.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `<!doctype html><link rel=icon href="data:,"><title>Bank</title><label>PIN <input oninput="echo.textContent = 'You typed ' + value"></label><p id=echo></p>`)
+		fmt.Fprint(w, `<!doctype html><link rel=icon href="data:,"><title>Bank</title><label>PIN <input oninput="echo.textContent = 'You typed ' + value"></label><p id=echo></p>
+			<input id=word type=password oninput="hint.textContent = 'Not ' + value"><p id=hint></p>`)
 	})
 	site.HandleFunc("/effect/{name}", func(_ http.ResponseWriter, r *http.Request) {
 		b.mu.Lock()
@@ -128,13 +129,17 @@ func TestReplicas(t *testing.T) {
 	// Whoever gets the first call holds the workspace. With two replicas, a takeover swaps them.
 	holder, other := cluster.Replica(t), cluster.Replica(t)
 	holder.REST(t, "w").Must("open_session", args{"url": bank.url, "browser": testbed.Kinds()[0], "capture": true})
-	other.REST(t, "w").Must("write", args{"selector": args{"css": "input"}, "secret": args{"name": "bank", "key": "pin"}})
+	other.REST(t, "w").Must("write", args{"selector": args{"css": "label input"}, "secret": args{"name": "bank", "key": "pin"}})
+	other.REST(t, "w").Must("write", args{"selector": args{"css": "#word"}, "text": typedPassword})
 	other.REST(t, "w").Must("execute_script", args{"script": "window.mark = 7; console.log('captured words')"})
 	other.REST(t, "w").Must("print", args{"format": "html", "filename": "page.html"})
 	wantSamePage := func(t *testing.T, server *apptest.Server) {
 		t.Helper()
 		result := server.REST(t, "w").Must("execute_script", args{"script": "return [window.mark, echo.textContent].join(' ')"})
 		if result.Fields["result"] != "7 You typed •••" || result.Fields["reopened"] != nil {
+			t.Errorf("got %s", result)
+		}
+		if result := server.REST(t, "w").Must("extract", args{"selector": args{"css": "#hint"}}); !strings.Contains(result.Raw, "Not •••") {
 			t.Errorf("got %s", result)
 		}
 	}
@@ -177,6 +182,16 @@ func TestReplicas(t *testing.T) {
 		}
 		if status, _ := statusOf(t, apptest.Credential{Token: holder.Token}, http.MethodPost, holder.URL+"/replica"); status != http.StatusUnauthorized {
 			t.Errorf("an unsigned request to the replicas' route gave %d", status)
+		}
+	})
+
+	t.Run("the holder changes flows and files", func(t *testing.T) {
+		client := other.REST(t, "w")
+		client.Must("save_flow", homeFlow)
+		client.Must("move_flow", args{"name": homeFlow["name"], "to": "global"})
+		client.Must("print", args{"format": "html", "filename": "gone.html"})
+		if result := client.Must("delete_kept_file", args{"name": "gone.html"}); result.Fields["deleted"] != true {
+			t.Errorf("got %s", result)
 		}
 	})
 
@@ -236,9 +251,7 @@ func TestReplicas(t *testing.T) {
 	t.Run("a killed holder's browser is taken over", func(t *testing.T) {
 		answer := bank.begin(t, other.REST(t, "w"), "killed")
 		holder.Kill()
-		killed := time.Now()
 		wantSamePage(t, other)
-		t.Logf("the takeover took %v", time.Since(killed))
 		bank.open("killed")
 		wantOnce(t, "killed", answer())
 	})
@@ -303,10 +316,15 @@ func TestReplicas(t *testing.T) {
 		if err != nil || !strings.Contains(string(dump), "execute_script") {
 			t.Fatalf("%v: %s", err, dump)
 		}
-		for _, private := range []string{vaultPIN, "captured words", "heard afar", cluster.Token} {
+		for _, private := range []string{vaultPIN, typedPassword, "captured words", "heard afar", cluster.Token} {
 			if strings.Contains(string(dump), private) {
 				t.Errorf("Redis holds %q", private)
 			}
+		}
+		other.REST(t, "w").Must("end_browser", nil)
+		record, err := exec.Command("redis-cli", "-u", redis.URL, "get", "browserflow:record:w").CombinedOutput()
+		if err != nil || !strings.Contains(string(dump), `"masked"`) || strings.Contains(string(record), `"masked"`) || !strings.Contains(string(record), "bank") {
+			t.Errorf("the encrypted values must go with the browser, and the record is %s (%v)", record, err)
 		}
 	})
 }

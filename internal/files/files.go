@@ -46,6 +46,8 @@ type Options struct {
 	Token string
 	// LinkTTL is the longest that a link lasts. Zero means an hour.
 	LinkTTL time.Duration
+	// Fence guards every change but the filing of a video, which any process may owe.
+	Fence workspace.Fence
 }
 
 // Store holds the files of every workspace. Processes may share its folder.

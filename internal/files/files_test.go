@@ -138,7 +138,7 @@ func TestAFailedSaveLeavesEverythingAsItWas(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	left, _ := filepath.Glob(filepath.Join(w.dir, "*", "*"))
-	if len(left) != 2 || read(w, kept.URI) != "123456" {
+	if len(left) != 1 || read(w, kept.URI) != "123456" {
 		t.Errorf("left %q", left)
 	}
 
@@ -219,3 +219,30 @@ func BenchmarkSaveBesideThousandsOfTheSameName(b *testing.B) {
 		}
 	}
 }
+
+func TestAProcessThatLostTheWorkspaceChangesNoFile(t *testing.T) {
+	var refusal error
+	store := New(Options{DataDir: t.TempDir(), Fence: func(string) error { return refusal }})
+	w := store.In("shop")
+	old := save(t, w, Screenshots, "old.png", "1")
+	lost := fault.New(fault.BackendUnavailable, "The lease is lost.")
+	_, saved := w.Save(Kept, "late.txt", readerFunc(func([]byte) (int, error) {
+		refusal = lost // while the file is being written
+		return 0, io.EOF
+	}))
+	_, kept := store.KeepFile(t.Context(), inShop, api.KeepFileArgs{URI: old.URI})
+	_, deleted := store.DeleteFile(t.Context(), inShop, api.DeleteFileArgs{Folder: Screenshots, Name: old.Name})
+	for _, err := range []error{saved, kept, deleted} {
+		if !errors.Is(err, lost) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if count, _ := w.Count(Kept); count != 0 || read(w, old.URI) != "1" {
+		t.Errorf("%d files were kept, and the old one reads %s", count, read(w, old.URI))
+	}
+	save(t, w, Recordings, "film.mp4", "1")
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (read readerFunc) Read(into []byte) (int, error) { return read(into) }

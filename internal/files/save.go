@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -11,16 +12,14 @@ import (
 	"sort"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/internal/fault"
+	"github.com/browserflow/browserflow/internal/workspace"
 )
 
 const (
-	// drafts holds files while they are written, and the workspace's lock.
-	drafts   = "drafts"
-	lockName = "lock"
+	// drafts holds files while they are written.
+	drafts = "drafts"
 	// A draft that has not grown for this long was left by a process that died.
 	draftPatience = time.Hour
 )
@@ -33,6 +32,13 @@ func (w *Workspace) Save(folder Folder, name string, content io.Reader) (api.Fil
 }
 
 func (w *Workspace) save(wanted place, content io.Reader) (api.File, error) {
+	fence := w.store.opts.Fence
+	if wanted.folder == Recordings {
+		fence = nil
+	}
+	if err := fence.Check(w.name); err != nil { // before the folder of a deleted workspace is made again
+		return api.File{}, err
+	}
 	if err := os.MkdirAll(filepath.Join(w.dir, drafts), 0o700); err != nil {
 		return api.File{}, err
 	}
@@ -57,7 +63,7 @@ func (w *Workspace) save(wanted place, content io.Reader) (api.File, error) {
 		return api.File{}, w.full(room)
 	}
 
-	unlock, err := w.lock(root)
+	unlock, err := w.lock(fence)
 	if err != nil {
 		return api.File{}, err
 	}
@@ -82,19 +88,22 @@ func writeDraft(root *os.Root, name string, content io.Reader) (int64, error) {
 func sweepDrafts(root *os.Root) {
 	entries, _ := fs.ReadDir(root.FS(), drafts)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && entry.Name() != lockName && time.Since(info.ModTime()) > draftPatience {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > draftPatience {
 			_ = root.Remove(path.Join(drafts, entry.Name()))
 		}
 	}
 }
 
-// lock keeps out every other goroutine and process that adds a file to the workspace.
-func (w *Workspace) lock(root *os.Root) (unlock func(), err error) {
-	if err := root.MkdirAll(drafts, 0o700); err != nil {
+// lock keeps out every other goroutine and process that changes the workspace's folder.
+func (w *Workspace) lock(fence workspace.Fence) (unlock func(), err error) {
+	if unlock, err = workspace.LockFolder(context.Background(), w.store.opts.DataDir, w.name); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(w.dir, drafts, lockName))
-	return func() { lock.Close() }, lock.Lock()
+	if err := fence.Check(w.name); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
 }
 
 // moveIn renames a file to the wanted place, or to a numbered one if that is taken. The lock must be held.
@@ -149,7 +158,7 @@ func (w *Workspace) keep(from place) (api.File, error) {
 	if from.folder == Kept {
 		return w.describe(Kept, info), nil
 	}
-	unlock, err := w.lock(root)
+	unlock, err := w.lock(w.store.opts.Fence)
 	if err != nil {
 		return api.File{}, diskFault(err)
 	}
@@ -161,6 +170,14 @@ func (w *Workspace) keep(from place) (api.File, error) {
 
 // remove deletes the files that are there, and reports whether any were.
 func (w *Workspace) remove(folder Folder, names ...string) (removed bool, err error) {
+	if _, err := os.Stat(w.dir); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	unlock, err := w.lock(w.store.opts.Fence)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
 	defer w.recount()
 	for _, name := range names {
 		at := place{folder, name}
