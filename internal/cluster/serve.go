@@ -1,10 +1,8 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
@@ -83,7 +81,7 @@ func (r *Replica) answer(request *http.Request, sealed envelope, call *caps.Call
 	// The first read asks the other replica for the body. One that then falls silent must not hold the lease.
 	deadlines := http.NewResponseController(answer.w)
 	_ = deadlines.SetReadDeadline(time.Now().Add(termLength + time.Duration(request.ContentLength/(1<<20))*time.Second))
-	body, err := io.ReadAll(io.LimitReader(request.Body, maxBodyBytes))
+	body, err := args.ReadAll(io.LimitReader(request.Body, maxBodyBytes), min(request.ContentLength, maxBodyBytes))
 	if err != nil || sha256.Sum256(body) != sealed.Digest {
 		return nil, errNotRun
 	}
@@ -93,12 +91,11 @@ func (r *Replica) answer(request *http.Request, sealed envelope, call *caps.Call
 		}
 	})
 
-	var given map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	if err := decoder.Decode(&given); err != nil {
+	decoded, err := args.Decode(body)
+	if err != nil {
 		return nil, err
 	}
+	given, _ := decoded.(map[string]any) // A call without arguments has null.
 	return r.run(ctx, l, call, given)
 }
 
