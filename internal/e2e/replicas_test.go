@@ -4,8 +4,10 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -97,6 +99,11 @@ func balanced(t *testing.T, replicas ...*apptest.Server) *apptest.Server {
 		Rewrite: func(r *httputil.ProxyRequest) {
 			target, _ := url.Parse(replicas[int(turns.Add(1))%len(replicas)].URL)
 			r.SetURL(target)
+			// The server closes a request's body as the answer begins. A proxy that is still reading it then drops the answer.
+			if r.Out.Body != nil {
+				body, _ := io.ReadAll(r.Out.Body)
+				r.Out.Body = io.NopCloser(bytes.NewReader(body))
+			}
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})}
