@@ -11,8 +11,8 @@ import (
 	"unicode"
 )
 
-// BiDi does not say what led to an error. For a request, Source.Background does. For a
-// console error the evidence is its stack, what it came right after, and the page's habits.
+// BiDi does not say what led to an error. For a request, Source.Background does, and for a console
+// error its stamp. Without one, the evidence is what it came right after, and the page's habits.
 
 const (
 	// echoWindow is how soon after a request fails an error may be the page's answer to it.
@@ -27,9 +27,12 @@ type trouble struct {
 	visit   *visit
 	habit   *habit
 	request *request // nil for a console error
+	at      time.Time
 
-	inTimer bool // the error came from a timer that no running call set
-	echoOf  []echo
+	owner owner
+	// logged tells console.error from an uncaught error.
+	logged bool
+	echoOf []echo
 }
 
 // echo is a failed request that an error came right after.
@@ -43,10 +46,11 @@ type echo struct {
 
 // failure is what is known of a failed request.
 type failure struct {
-	signature signature
-	at        time.Time
-	ordinal   int         // its place among the failures with that signature, from 1
-	echoed    []signature // the errors that have been paired with it
+	signature  signature
+	at         time.Time
+	ordinal    int         // its place among the failures with that signature, from 1
+	unprompted bool        // its like had failed while no call was running
+	echoed     []signature // the errors that have been paired with it
 }
 
 // signature is the same for each round of a poll.
@@ -55,9 +59,10 @@ type signature uint64
 // habit is what the current page has shown of one signature.
 type habit struct {
 	count      int
-	unprompted bool   // it has happened while no call was running
-	reported   bool   // a result has pointed at it as earlier
-	afterPoll  *habit // for an error that a poll's failures explain: how often they have
+	unprompted bool      // it has happened while no call was running
+	reported   bool      // a result has pointed at it as earlier
+	afterPoll  *habit    // for an error that a poll's failures explain: how often they have
+	action     time.Time // when the last action began whose own work it came from
 }
 
 type habits map[signature]*habit
@@ -92,13 +97,14 @@ func (t *Tap) noteFailure(r *request, at time.Time) {
 	}
 	signed := sign(r.Method+outcome, withoutNumbers(strings.Join(shape, " ")))
 	habit := t.habitOf(signed)
-	r.failure = failure{signature: signed, at: at, ordinal: habit.count}
+	r.failure = failure{signature: signed, at: at, ordinal: habit.count, unprompted: habit.unprompted}
 	t.failures, _ = push(t.failures, r, maxEchoes)
-	t.note(trouble{visit: r.visit, habit: habit, request: r}, at)
+	t.note(trouble{visit: r.visit, habit: habit, request: r, at: at})
 }
 
 func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
-	signed := sign(withoutNumbers(row.Text), e.callSite())
+	owner := t.ownerOf(e)
+	signed := sign(withoutNumbers(row.Text), string(owner)+e.callSite())
 	echoes := t.findEchoes(signed, at)
 	if len(echoes) == 0 && t.cutOffByLeaving(row, e) {
 		return
@@ -109,7 +115,12 @@ func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
 			row.visit.firstError += " (" + row.Source + ")"
 		}
 	}
-	t.note(trouble{visit: row.visit, habit: t.habitOf(signed), inTimer: e.inBackgroundTimer(t.source.Kind), echoOf: echoes}, at)
+	habit := t.habitOf(signed)
+	// What an action leaves to fail later is news after each action.
+	if began := t.source.Action().Began; owner == byAction && !habit.action.Equal(began) {
+		habit.action, habit.reported = began, false
+	}
+	t.note(trouble{visit: row.visit, habit: habit, at: at, owner: owner, logged: e.Type != "javascript", echoOf: echoes})
 }
 
 // cutOffByLeaving reports the complaint of a page whose fetch the browser stopped in order to leave it.
@@ -140,9 +151,23 @@ func (tr trouble) causedBy(call *callWindow) bool {
 	if tr.request != nil {
 		return tr.request.call == call.number
 	}
-	if tr.inTimer {
+	// Firefox passes a worker's entries off as the page's, but they lack the stamp.
+	ofWorker := tr.owner == byWorker || tr.owner == unstamped && tr.logged && call.action.HasWorkers
+	switch {
+	case !call.covers(tr.at), tr.owner == byBackground, ofWorker && !call.action.AskedWorker:
 		return false
+	// A page that is being left is told of no new action, so its last one seems to go on.
+	case tr.owner == byAction && tr.visit == call.endsOn:
+		return true
+	case tr.owner == byAction, tr.owner == byUnknown:
+		return !tr.habit.unprompted
+	default:
+		return tr.seemsCausedBy(call)
 	}
+}
+
+// seemsCausedBy judges an error that has no stamp to go by.
+func (tr trouble) seemsCausedBy(call *callWindow) bool {
 	echoesOwn := false
 	for i, echo := range tr.echoOf {
 		r := echo.request
@@ -176,7 +201,7 @@ func (tr trouble) outlivedCall() bool {
 	if tr.request != nil {
 		return tr.request.call != 0
 	}
-	return !tr.inTimer && !tr.habit.unprompted && len(tr.echoOf) > 0 && tr.echoOf[0].request.call != 0
+	return !tr.habit.unprompted && len(tr.echoOf) > 0 && tr.echoOf[0].request.call != 0
 }
 
 func sign(what, where string) signature {

@@ -22,8 +22,6 @@ const (
 
 	// ownScript is the sourceURL of browserflow's scripts in the page.
 	ownScript = "browserflow"
-	// backgroundFrame is the function through which package page runs a timer that no running call set.
-	backgroundFrame = "browserflowBackground"
 )
 
 // v8Frame matches a line of an Error's stack: the function if it has a name, the URL, the line and the column.
@@ -62,11 +60,9 @@ type callFrame struct {
 	Column   int    `json:"columnNumber"`
 }
 
-func (f callFrame) runsBackground() bool { return f.Function == backgroundFrame }
-
 func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	b := t.buffer
-	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) {
+	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) || t.takeStamp(e) {
 		return
 	}
 	// Firefox lists its own built-ins.
@@ -152,13 +148,6 @@ func (t *Tap) describeEntry(e *logEvent) api.ConsoleEntry {
 		row.Stack = append(row.Stack, strings.TrimSpace(fmt.Sprintf("%s %s:%d", function, place, frame.Column+1)))
 	}
 	return row
-}
-
-// inBackgroundTimer reports whether the entry's stack shows a timer that no running call set.
-func (e *logEvent) inBackgroundTimer(kind string) bool {
-	at := slices.IndexFunc(e.StackTrace.CallFrames, callFrame.runsBackground)
-	// Firefox's stacks run on into the code that added a listener, so only a direct call is sure.
-	return at == 1 || at > 1 && kind == backend.Chrome
 }
 
 // callSite is the top of the entry's stack: enough to tell apart the callers of one logging function.

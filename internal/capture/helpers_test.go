@@ -211,6 +211,14 @@ func serveSite(t testing.TB) string {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})
+	serve("/busy", 200, "text/html", busyPage)
+	mux.HandleFunc("/ticks", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for ticks := time.Tick(50 * time.Millisecond); r.Context().Err() == nil; <-ticks {
+			_, _ = io.WriteString(w, "event: tick\ndata: 1\n\n")
+			w.(http.Flusher).Flush()
+		}
+	})
 	mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	mux.HandleFunc("/reset", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	server := httptest.NewServer(mux)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/browserflow/browserflow/gen/api"
+	"github.com/browserflow/browserflow/internal/page"
 )
 
 // maxSuspects bounds the troubles of one call that are judged one by one.
@@ -19,6 +20,16 @@ type callWindow struct {
 	began    time.Time
 	suspects []trouble
 	overflow tally
+
+	// These are known once the call has ended.
+	action page.Action
+	endsOn *visit
+}
+
+// covers reports whether the call had begun to act by then. One that only reads or waits causes nothing.
+func (c *callWindow) covers(at time.Time) bool {
+	began := c.action.Began
+	return !at.Before(c.began) && (began.IsZero() || !began.Before(c.began) && !at.Before(began))
 }
 
 // tally counts troubles, and remembers how far back their rows go.
@@ -120,9 +131,9 @@ func (t *Tap) FirstError() (string, bool) {
 }
 
 // note holds a trouble for the running call's End, or else for the next result.
-func (t *Tap) note(tr trouble, at time.Time) {
+func (t *Tap) note(tr trouble) {
 	switch call := t.call; {
-	case call == nil || at.Before(call.began):
+	case call == nil || tr.at.Before(call.began):
 		tr.habit.unprompted = !tr.outlivedCall()
 		t.buffer.unreported.note(tr)
 	case len(call.suspects) < maxSuspects:
@@ -151,8 +162,15 @@ func (t *Tap) closeCall() tally {
 		return tally{}
 	}
 	t.call = nil
+	call.action, call.endsOn = t.source.Action(), t.buffer.current()
 	claim := func(r *request) {
-		if !r.began.Before(call.began) && !r.inTimer && !t.source.Background(r.hop.id) {
+		switch {
+		case !call.covers(r.began), r.inTimer:
+		case r.From == "worker":
+			if call.action.AskedWorker && !r.failure.unprompted {
+				r.call = call.number
+			}
+		case !t.source.Background(r.hop.id):
 			r.call = call.number
 		}
 	}

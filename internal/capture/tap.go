@@ -10,6 +10,7 @@ import (
 
 	"github.com/browserflow/browserflow/internal/backend"
 	"github.com/browserflow/browserflow/internal/bidi"
+	"github.com/browserflow/browserflow/internal/page"
 )
 
 // maxBodyBytes is the largest body that the browser is asked to keep.
@@ -36,6 +37,8 @@ type Source struct {
 	IsSpare func(contextID string) bool
 	// Background reports a request that the page's own polling made, not the running call.
 	Background func(requestID string) bool
+	// Action describes the latest call that acted on the page. Without it, every call acts from its start.
+	Action func() page.Action
 }
 
 // Tap captures from one connection. A nil Tap stands for capture being off: its methods do nothing.
@@ -52,7 +55,8 @@ type Tap struct {
 	open      map[hop]*request // requests that may still have events to come
 	statics   []*request       // the newest of those that are not kept, to bound them
 	failures  []*request       // the latest failed requests, which an error may be the echo of
-	call      *callWindow      // nil between calls
+	stamps    []stamp
+	call      *callWindow // nil between calls
 	calls     int
 	replaying bool
 	dropped   int
@@ -80,6 +84,9 @@ func (s *Service) newTap(workspace string, source Source) *Tap {
 	if source.Background == nil {
 		source.Background = never
 	}
+	if source.Action == nil {
+		source.Action = func() page.Action { return page.Action{} }
+	}
 	b := s.findOrMake(workspace)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -95,9 +102,12 @@ func (t *Tap) subscribe(ctx context.Context) error {
 	collecting := t.conn.Send(ctx, "network.addDataCollector", map[string]any{
 		"dataTypes": []string{"request", "response"}, "maxEncodedDataSize": maxBodyBytes,
 	})
-	var preloading *bidi.Pending
+	preload := func(script string) *bidi.Pending {
+		return t.conn.Send(ctx, "script.addPreloadScript", map[string]any{"functionDeclaration": script})
+	}
+	preloads := []*bidi.Pending{preload(ownersScript)}
 	if t.source.Kind == backend.Chrome {
-		preloading = t.conn.Send(ctx, "script.addPreloadScript", map[string]any{"functionDeclaration": chromeConsoleScript})
+		preloads = append(preloads, preload(chromeConsoleScript))
 	}
 	subscribed := t.conn.Subscribe(ctx, tappedEvents...)
 
@@ -105,7 +115,7 @@ func (t *Tap) subscribe(ctx context.Context) error {
 	if err := t.undoOnClose(ctx, collecting, "network.removeDataCollector"); bidi.Code(err) != "" {
 		slog.Warn("this browser cannot keep the bodies of requests", "cause", err)
 	}
-	if preloading != nil {
+	for _, preloading := range preloads {
 		subscribed = cmp.Or(subscribed, t.undoOnClose(ctx, preloading, "script.removePreloadScript"))
 	}
 	existing, err := tree.Wait[struct {
@@ -142,7 +152,7 @@ func (t *Tap) Close() {
 	defer t.buffer.mu.Unlock()
 	t.closed = true
 	// Rows point to their tap for as long as they are kept.
-	t.frames, t.open, t.statics, t.failures = frames{}, nil, nil, nil
+	t.frames, t.open, t.statics, t.failures, t.stamps = frames{}, nil, nil, nil, nil
 }
 
 // flush waits until every event that was read has become a row. That takes no round

@@ -15,9 +15,18 @@ const (
 // traffic is what the browser has requested since the running call, or the last one, began to act.
 type traffic struct {
 	acting bool
-	urls   map[string]string // by request id
+	// began outlasts a call that does not act.
+	began time.Time
+	urls  map[string]string // by request id, before any redirect
+	// fetches holds the ids of those that a script made.
+	fetches map[string]bool
 	// asked holds the URLs that the page says the action requested.
 	asked map[string]bool
+	// polled holds the URLs that background work requested meanwhile.
+	polled map[string]bool
+	// failures holds, by URL, the action's requests that the page saw fail: true until Background has matched one.
+	failures                map[string]map[string]bool
+	hasWorkers, askedWorker bool
 	// code holds the scripts and style sheets on their way, which the page-side watch cannot see.
 	code     map[string]bool
 	codeCame time.Time
@@ -38,7 +47,14 @@ func (t *traffic) restart(acting bool) {
 	for _, path := range t.unlisted {
 		polls[path] = true
 	}
-	*t = traffic{acting: acting, polls: polls, urls: map[string]string{}, asked: map[string]bool{}, code: map[string]bool{}}
+	began := t.began
+	if acting {
+		began = time.Now()
+	}
+	*t = traffic{
+		acting: acting, began: began, polls: polls, urls: map[string]string{}, fetches: map[string]bool{},
+		asked: map[string]bool{}, polled: map[string]bool{}, failures: map[string]map[string]bool{}, code: map[string]bool{},
+	}
 }
 
 // pathOf is what the rounds of a poll have in common.
@@ -52,10 +68,11 @@ func (t *traffic) sent(e event, inCurrentTab bool) {
 	if e.Request.Destination == "" && len(t.unlisted) < mostRequests {
 		t.unlisted = append(t.unlisted, pathOf(address))
 	}
-	if !t.acting || len(t.urls) >= mostRequests {
+	if _, redirected := t.urls[e.Request.ID]; redirected || !t.acting || len(t.urls) >= mostRequests {
 		return
 	}
 	t.urls[e.Request.ID] = strings.Clone(prefix(address, urlLength))
+	t.fetches[e.Request.ID] = e.Request.Destination == "" && e.Navigation == ""
 	if inCurrentTab && (e.Request.Destination == "script" || e.Request.Destination == "style") {
 		t.code[e.Request.ID] = true
 	}
@@ -68,25 +85,71 @@ func (t *traffic) ended(e event) {
 	}
 }
 
-// attribute takes the page-side watch's list of requests.
+// attribute takes the page-side watch's list of requests, which repeats its earlier lists of the same action.
 func (t *traffic) attribute(requested string) {
 	t.unlisted = nil
 	for line := range strings.SplitSeq(requested, "\n") {
-		if address, ok := strings.CutPrefix(line, "-"); ok {
-			t.polls[pathOf(address)] = true
-		} else if address, ok := strings.CutPrefix(line, "+"); ok {
-			t.asked[address] = true
+		if line == "" {
+			continue
+		}
+		switch rest := line[1:]; line[0] {
+		case '-':
+			t.polls[pathOf(rest)], t.polled[rest] = true, true
+		case '+':
+			t.asked[rest] = true
+		case '!':
+			id, address, _ := strings.Cut(rest, " ")
+			if t.failures[address] == nil {
+				t.failures[address] = map[string]bool{}
+			}
+			if _, known := t.failures[address][id]; !known {
+				t.failures[address][id] = true
+			}
+		case '~':
+			t.hasWorkers, t.askedWorker = true, t.askedWorker || rest == "asked"
 		}
 	}
 }
 
 // Background says that a request was made by polling or by an earlier call, and not by the latest call.
+//
+// Browsers do not tell apart a poll's request from the call's to the same URL. Of those, as many are said to be
+// the call's as the page saw fail, so ask once about each, and about those that failed first.
 func (b *Browser) Background(requestID string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	address, during := b.traffic.urls[requestID]
+	t := &b.traffic
+	address, during := t.urls[requestID]
 	if !during {
-		return len(b.traffic.urls) < mostRequests
+		return len(t.urls) < mostRequests
 	}
-	return !b.traffic.asked[address] && b.traffic.polls[pathOf(address)]
+	for id, unmatched := range t.failures[address] {
+		if unmatched {
+			t.failures[address][id] = false
+			return false
+		}
+	}
+	// Firefox passes a worker's fetch off as the page's, but the watch has not seen it.
+	ofIdleWorker := t.fetches[requestID] && !t.asked[address] && t.hasWorkers && !t.askedWorker
+	return ofIdleWorker || t.polls[pathOf(address)] && (!t.asked[address] || t.polled[address])
+}
+
+// Action is what capture must know to tell whose doing an error is.
+type Action struct {
+	Began time.Time
+	// Tab is the current tab's context id.
+	Tab string
+	// HasWorkers says that the page has workers, and AskedWorker that the action made one or sent it a message.
+	HasWorkers, AskedWorker bool
+}
+
+// Action describes the latest call that acted on a page.
+func (b *Browser) Action() Action {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	action := Action{Began: b.traffic.began, HasWorkers: b.traffic.hasWorkers, AskedWorker: b.traffic.askedWorker}
+	if b.current != nil {
+		action.Tab = string(b.current.id)
+	}
+	return action
 }

@@ -125,7 +125,7 @@ func (l *live) attach(ctx context.Context, conn *bidi.Conn, settings api.Session
 // observe starts the capture and the filming that the session is owed.
 func (l *live) observe(ctx context.Context, k *link) (err error) {
 	if l.captures {
-		source := capture.Source{SessionID: l.id, Kind: l.kind, IsSpare: k.page.IsSpare, Background: k.page.Background}
+		source := capture.Source{SessionID: l.id, Kind: l.kind, IsSpare: k.page.IsSpare, Background: k.page.Background, Action: k.page.Action}
 		if k.tap, err = l.seat.opts.Capture.Attach(ctx, l.seat.name, k.conn, source); err != nil {
 			return err
 		}

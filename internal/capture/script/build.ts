@@ -1,10 +1,11 @@
-// Bundles console.ts into the function declaration that package capture embeds.
+// Bundles each entry point into the function declaration that package capture embeds.
 import { build } from 'esbuild';
 
 await build({
   absWorkingDir: import.meta.dirname,
-  entryPoints: ['console.ts'],
-  outfile: '../console.gen.js',
+  entryPoints: ['console.ts', 'owners.ts'],
+  outdir: '..',
+  entryNames: '[name].gen',
   bundle: true,
   minify: true,
   format: 'esm',

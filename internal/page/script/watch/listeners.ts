@@ -1,5 +1,6 @@
 // What the page listens for and opens, so that keys are pressed, and frames and tabs awaited, only where they matter.
 import type { Answers } from '../channel.ts';
+import { addListener } from './messages.ts';
 import { wrap } from './natives.ts';
 
 const listensForKeys = new WeakSet<EventTarget>();
@@ -21,7 +22,7 @@ export function watchListeners(): void {
     return proceed();
   });
   wrap<EventTarget>(EventTarget.prototype, ['addEventListener'], (proceed, [type], target: EventTarget | undefined) => {
-    proceed();
+    addListener(proceed, target, type as string);
     const forKeys = type === 'keydown' || type === 'keypress' || type === 'keyup' || type === 'beforeinput';
     if (forKeys) listensForKeys.add(target ?? window);
   });

@@ -1,26 +1,12 @@
 // The built-ins that the watch needs, taken before the page can replace them.
 
-export const {
-  CustomEvent,
-  EventSource,
-  Map,
-  MessagePort,
-  Request,
-  WebSocket,
-  MutationObserver,
-  String,
-  URL,
-  setTimeout,
-} = globalThis;
+export const { CustomEvent, Map, MutationObserver, Request, Set, String, TypeError, URL, setTimeout } = globalThis;
 export const { apply } = Reflect;
+const { construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 export const now = performance.now.bind(performance);
 
-const { addEventListener, dispatchEvent } = EventTarget.prototype;
-const getEvent = Object.getOwnPropertyDescriptor(window, 'event')?.get;
+const { addEventListener, dispatchEvent, removeEventListener } = EventTarget.prototype;
 const { then } = Promise.prototype;
-
-/** The event whose listener, or a continuation of it, is running. */
-export const currentEvent = (): Event | undefined => getEvent && apply(getEvent, window, []);
 
 export function listen(
   target: EventTarget,
@@ -31,20 +17,24 @@ export function listen(
   apply(addEventListener, target, [type, listener, options]);
 }
 
-/** Dispatches an event at the window, and says whether nobody cancelled it. */
-export function tell(type: string, detail = ''): boolean {
-  return apply(dispatchEvent, window, [new CustomEvent(type, { detail, cancelable: true })]);
+export function unlisten(target: EventTarget, type: string, listener: (event: Event) => void): void {
+  apply(removeEventListener, target, [type, listener]);
+}
+
+/** Dispatches an event, and says whether nobody cancelled it. */
+export function tell(type: string, detail = '', target: EventTarget = window): boolean {
+  return apply(dispatchEvent, target, [new CustomEvent(type, { detail, cancelable: true, composed: true })]);
 }
 
 /**
  * A promise that ends as the given one does, right after `callback`. The page must be handed this
  * one: the given one now counts as handled, and its rejection would go unreported.
  */
-export function after(promise: unknown, callback: () => void): unknown {
+export function after(promise: unknown, callback: (outcome: unknown) => void): unknown {
   return apply(then, promise, [
-    (value: unknown) => (callback(), value),
+    (value: unknown) => (callback(value), value),
     (reason: unknown) => {
-      callback();
+      callback(reason);
       throw reason;
     },
   ]);
@@ -53,14 +43,46 @@ export function after(promise: unknown, callback: () => void): unknown {
 /** What runs in place of a method. `proceed` calls the real one with `args`, which may be changed first. */
 type Around<Self> = (proceed: () => unknown, args: unknown[], self: Self) => unknown;
 
-/** Wraps those of the methods that exist. A proxy keeps a method's name and length, and still reads as native code. */
+/** A proxy keeps a function's name and length, and still reads as native code. */
+const proxy = <Self>(method: Function, around: Around<Self>): Function =>
+  new Proxy(method, {
+    apply: (target, self: Self, args: unknown[]) => around(() => apply(target, self, args), args, self),
+  });
+
+/** Wraps those of the methods that exist. */
 export function wrap<Self extends object>(owner: Self | undefined, names: string[], around: Around<Self>): void {
   const methods = owner as Record<string, unknown> | undefined;
   for (const name of names) {
     const method = methods?.[name];
-    if (!methods || typeof method !== 'function') continue;
-    methods[name] = new Proxy(method, {
-      apply: (target, self: Self, args: unknown[]) => around(() => apply(target, self, args), args, self),
-    });
+    if (methods && typeof method === 'function') methods[name] = proxy(method, around);
+  }
+}
+
+/** Wraps those of the setters that exist. */
+export function wrapSetters<Self extends object>(owner: Self, names: string[], around: Around<Self>): void {
+  for (const name of names) {
+    const setter = getOwnPropertyDescriptor(owner, name)?.set;
+    if (setter) defineProperty(owner, name, { set: proxy(setter, around) as (value: unknown) => void });
+  }
+}
+
+/** Has each new instance of a global class shown to `made`. */
+export function wrapConstructor<Made>(
+  name: 'MessageChannel' | 'Worker' | 'XMLHttpRequest',
+  made: (instance: Made) => void,
+): void {
+  const real: Function = window[name];
+  const wrapped = new Proxy(real, {
+    construct(target, args, subclass): object {
+      const instance = construct(target, args, subclass) as Made & object;
+      made(instance);
+      return instance;
+    },
+  });
+  for (const [owner, key] of [
+    [window, name],
+    [real.prototype as object, 'constructor'],
+  ] as const) {
+    defineProperty(owner, key, { value: wrapped });
   }
 }

@@ -1,12 +1,17 @@
 // Requests, and the other work whose answer arrives in a later task.
-import { Request, String, URL, after, listen, setTimeout, wrap } from './natives.ts';
-import { type Work, enter, finish, noteRequest, release, start } from './work.ts';
+import { Request, String, TypeError, URL, after, listen, setTimeout, wrap, wrapConstructor } from './natives.ts';
+import { type Work, enter, finish, isOurs, noteFailure, noteRequest, release, start } from './work.ts';
 
 export function watchRequests(): void {
   wrap(window, ['fetch'], (proceed, [resource]) => {
     const promise = proceed();
     const work = startRequest(resource instanceof Request ? resource.url : resource);
-    return after(promise, () => finish(work));
+    return after(promise, (outcome) => {
+      // An opaque answer has status 0, and may be a failure. One that the page called off is none.
+      const status = outcome instanceof TypeError ? 0 : (outcome as Response | undefined)?.status;
+      if (status === 0 || status! >= 400) noteFailure(work);
+      finish(work);
+    });
   });
   watchXhr();
 
@@ -46,21 +51,28 @@ function startRequest(address: unknown): Work {
 
 function watchXhr(): void {
   const requests = new WeakMap<XMLHttpRequest, { url: unknown; work?: Work }>();
+  // The first listener to be added runs ahead of the page's own.
+  wrapConstructor<XMLHttpRequest>('XMLHttpRequest', (xhr) =>
+    listen(
+      xhr,
+      'readystatechange',
+      () => {
+        const work = requests.get(xhr)?.work;
+        if (!work || xhr.readyState !== xhr.DONE) return;
+        if (xhr.status === 0 || xhr.status >= 400) noteFailure(work);
+        finish(work);
+        const leave = enter(isOurs(work));
+        listen(xhr, 'loadend', leave, { once: true });
+        // A request that is opened again, or synchronous, may end without that event.
+        setTimeout(leave);
+      },
+      { capture: true },
+    ),
+  );
   wrap(XMLHttpRequest.prototype, ['open'], (proceed, [, url], xhr) => {
     const earlier = requests.get(xhr);
     if (earlier?.work) release(earlier.work);
     requests.set(xhr, { url });
-    const done = (): void => {
-      const work = requests.get(xhr)?.work;
-      if (!work || xhr.readyState !== xhr.DONE) return;
-      finish(work);
-      const leave = enter(work);
-      listen(xhr, 'loadend', leave, { once: true });
-      // A request that is opened again, or synchronous, may end without that event.
-      setTimeout(leave);
-    };
-    // A capturing listener runs before the page's own.
-    if (!earlier) listen(xhr, 'readystatechange', done, { capture: true });
     return proceed();
   });
   wrap(XMLHttpRequest.prototype, ['send'], (proceed, _, xhr) => {

@@ -1,0 +1,86 @@
+// Stamps each error with whose work it came from, which the page's watch knows and BiDi does not say.
+// A logged error is stamped in its stack, and an uncaught one by a debug entry just ahead of it.
+import { apply, listen, wrap } from '../../page/script/watch/natives.ts';
+import { type Owner, WITNESS, type Witness } from '../../page/script/watch/witness.ts';
+
+const { isError } = Error;
+const { slice, toWellFormed } = String.prototype;
+const { debug } = console;
+const reject = Promise.reject.bind(Promise);
+
+const STAMP = 'browserflow:owner';
+/** Enough of a message to match a stamp with its error. */
+const MESSAGE_LENGTH = 100;
+
+/** Package capture finds these names, which minifying keeps, at the top of a stack. */
+const stamped = {
+  browserflowAction: (log: () => unknown): unknown => log(),
+  browserflowBackground: (log: () => unknown): unknown => log(),
+  browserflowUnknown: (log: () => unknown): unknown => log(),
+};
+
+/** The owner that the latest of our own rejections names. */
+let marked: Owner = 'unknown';
+/** The owner of the rejections that are being announced. */
+let rejecter: Owner = 'unknown';
+/** An uncaught error that the page's own listeners may be logging. */
+let uncaught: { event: Event; owner: Owner } | undefined;
+
+const witness: Witness = {
+  // Rejections are announced in a later task, but in order. One of our own marks where each owner's begin.
+  ownerChanged(owner): void {
+    // A document that is written anew has lost its listeners.
+    listen(window, 'error', hearError, { capture: true });
+    listen(window, 'unhandledrejection', hearRejection, { capture: true });
+    if (owner !== marked) void reject(`${STAMP} ${(marked = owner)}`);
+  },
+};
+
+const currentOwner = (): Owner => (uncaught?.event.eventPhase ? uncaught.owner : witness.owner!());
+
+function hearRejection(event: Event): void {
+  const reason: unknown = (event as PromiseRejectionEvent).reason;
+  for (const owner of ['action', 'background', 'unknown'] as const) {
+    if (reason !== `${STAMP} ${owner}`) continue;
+    rejecter = owner;
+    event.preventDefault();
+    return event.stopImmediatePropagation();
+  }
+  stamp(event, rejecter, reason);
+}
+
+function hearError(event: Event): void {
+  // A failed image or script comes this way too.
+  if (event.target !== window) return;
+  const { error, filename, message } = event as ErrorEvent;
+  // A worker's error arrives without its object.
+  if (filename && (error ?? null) === null) stamp(event, 'worker', message.replace(/^Uncaught /, ''));
+  else stamp(event, currentOwner(), error);
+}
+
+function stamp(event: Event, owner: Owner | 'worker', thrown: unknown): void {
+  if (!event.isTrusted) return;
+  uncaught = { event, owner: owner === 'worker' ? 'unknown' : owner };
+  apply(debug, undefined, [
+    STAMP,
+    owner,
+    apply(toWellFormed, apply(slice, messageOf(thrown), [0, MESSAGE_LENGTH]), []),
+  ]);
+}
+
+function messageOf(thrown: unknown): string {
+  try {
+    return isError(thrown) ? `${thrown.message}` : typeof thrown === 'string' ? thrown : '';
+  } catch {
+    return '';
+  }
+}
+
+dispatchEvent(new CustomEvent(WITNESS, { detail: witness }));
+if (witness.owner) {
+  wrap(console, ['error', 'assert'], (proceed) => {
+    const owner = currentOwner();
+    if (owner === 'action') return stamped.browserflowAction(proceed);
+    return owner === 'background' ? stamped.browserflowBackground(proceed) : stamped.browserflowUnknown(proceed);
+  });
+}
