@@ -1,6 +1,8 @@
 package page
 
 import (
+	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +35,67 @@ func TestChangedHoldsWhatTheCallChanged(t *testing.T) {
 			t.Errorf("a form that the browser refused changed %q", changed)
 		}
 		p.wantLines("after a hover, changed", p.use("hover", &api.Selector{Role: "button", Name: "Help"}).Changed, "Hovered text")
+	})
+}
+
+func TestChangedReachesFarFromWhatWasTouched(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.open("read/far.html")
+		for _, step := range []struct{ role, name, want string }{
+			{"button", "Class", "gone: By class"},
+			{"button", "Class", "By class"},
+			{"checkbox", "Switch", "gone: By sibling\n@ checkbox \"Switch\" checked"},
+			{"checkbox", "Tick", "gone: By has\n@ checkbox \"Tick\" checked"},
+			{"button", "Child", "gone: By child"},
+			{"button", "Nesting", "gone: By nesting"},
+			{"button", "Variable", "gone: By variable"},
+			{"button", "Rule", "gone: By rule"},
+			{"button", "Removal", "By removal"},
+			{"button", "Target", "gone: By target"},
+			{"button", "Note", "Note 499"},
+			{"button", "Value", `@ textbox "Field 400" value="set"`},
+			{"button", "Radio", "@ radio \"Pick 300\" checked\n@ radio \"Pick 450\""},
+			{"button", "Reset", "@ radio \"Pick 300\"\n@ textbox \"Field 400\"\n@ radio \"Pick 450\" checked"},
+			{"button", "Veil", `gone: textbox "Field 0" (1001 lines)`},
+			{"button", "Peek", "gone: By hover"},
+		} {
+			p.wantLines("after "+step.name+", changed", p.pressNamed(step.role, step.name), step.want)
+		}
+	})
+}
+
+func TestChangedSeesWhatAnotherOriginsSheetHides(t *testing.T) {
+	eachBrowser(t, func(_ *testing.T, p *testPage) {
+		sheet := p.otherSite + "/reply?type=text/css&body=" + url.QueryEscape(":checked ~ div .far { display: none }")
+		p.html(`<link rel=stylesheet href="` + sheet + `"><input type=checkbox aria-label=Hide><div>` + strings.Repeat("<p></p>", 1100) + `<p class=far>Far</div>`)
+		p.wantLines("changed", p.click("input").Changed, "gone: Far\n@ checkbox \"Hide\" checked")
+	})
+}
+
+func TestChangedLeavesOutWhatThePageKeepsChanging(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, p *testPage) {
+		p.settlePatiently()
+		// Each click lasts until every poll has had three rounds.
+		p.html(`<button onclick="save()">Save</button><p id=state></p><p>At <b id=clock></b></p><ul id=jobs></ul><div id=feed></div><p id=drawn></p><script>
+			let rounds = 0, saves = 0, waiting;
+			setInterval(async () => {
+				await fetch('/reply');
+				clock.textContent = ++rounds;
+				jobs.innerHTML = '<li>Job ' + rounds + '<li>Job ' + -rounds;
+				feed.append(Object.assign(document.createElement('p'), {textContent: 'Event ' + rounds}));
+				drawn.textContent = 'Drawn ' + saves;
+			}, 30);
+			async function save() {
+				saves++;
+				for (const until = rounds + 3; rounds < until; ) await fetch('/reply?ms=20');
+				state.textContent = 'Saved ' + saves;
+			}</script>`)
+		p.ok(p.Assert, api.AssertArgs{Script: "return rounds > 0", WaitTimeout: patient})
+		for i := range testbed.Repeats(3, 50) {
+			// What a loop draws once may be the click's doing.
+			p.wantLines("changed", p.click("button").Changed, fmt.Sprintf("Saved %d\nDrawn %[1]d", i+1))
+		}
+		p.ok(p.Navigate, api.NavigateArgs{URL: blankPage})
 	})
 }
 

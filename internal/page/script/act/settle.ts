@@ -201,4 +201,4 @@ export function changes(request: Pick<Settle, 'report' | 'maxChars'>): object {
 }
 
 /** What has changed since the last report, with no action of ours. */
-export const lateChanges = ({ maxChars }: Pick<Settle, 'maxChars'>): object => takeChanges(maxChars);
+export const lateChanges = ({ maxChars }: Pick<Settle, 'maxChars'>): object => takeChanges(maxChars, true);

@@ -21,6 +21,8 @@ export const isBlock = (part: Part): part is Block => 'parts' in part;
 export interface Placed {
   line: Line;
   depth: number;
+  /** The element of the innermost block around the line. */
+  source?: Element;
   /** The innermost row or list item around the line. */
   item?: Block;
   /** The dialog or main content around the line. */
@@ -32,15 +34,15 @@ export function place(parts: Part[], skip?: (block: Block, position: number) => 
   const placed: Placed[] = [];
   let skipped = 0;
 
-  function visit(part: Part, depth: number, item?: Block, lead?: Placed['lead']): void {
-    if (!isBlock(part)) return void placed.push({ line: part, depth: depth + part.depth, item, lead });
+  function visit(part: Part, depth: number, source?: Element, item?: Block, lead?: Placed['lead']): void {
+    if (!isBlock(part)) return void placed.push({ line: part, depth: depth + part.depth, source, item, lead });
     if (skip?.(part, placed.length)) return void skipped++;
     const { head, kind } = part;
     if (kind === 'item') item = part;
     else if (kind && lead !== 'dialog') [lead, depth] = [kind, 0];
     const [start, skippedBefore] = [placed.length, skipped];
-    if (head) placed.push({ line: head, depth, item, lead });
-    for (const child of part.parts) visit(child, head ? depth + 1 : depth, item, lead);
+    if (head) placed.push({ line: head, depth, source: part.source, item, lead });
+    for (const child of part.parts) visit(child, head ? depth + 1 : depth, part.source, item, lead);
     const isEmpty = placed.length === start + 1 && skipped === skippedBefore;
     if (head && isEmpty && !head.element && head.role !== 'img') placed.pop();
     if (kind === 'item' && !head) for (const later of placed.slice(start + 1)) later.depth++;
@@ -56,11 +58,17 @@ export function leadFirst(placed: Placed[]): Placed[] {
   return [...dialog, ...main, ...rest];
 }
 
-/** Drops a text or image that only repeats the name on the line next to it, as a legend or a field's caption does. */
+/**
+ * Drops a text or image that only repeats the name on the line next to it, as a legend or a field's caption does,
+ * and a section's line right under its like.
+ */
 export function withoutEchoes(placed: Placed[]): Placed[] {
   return placed.filter(({ line, depth }, i) => {
-    if ((line.role && line.role !== 'img') || line.rest) return true;
+    if (line.element || line.rest) return true;
     const [before, after] = [placed[i - 1], placed[i + 1]];
+    if (line.role && line.role !== 'img') {
+      return !(before && before.depth < depth && before.line.role === line.role && before.line.name === line.name);
+    }
     const names = (other?: Placed): boolean =>
       !!other?.line.role && other.line.role !== 'img' && other.line.name === line.name;
     return !names(after) && !(names(before) && before!.depth <= depth);

@@ -17,7 +17,7 @@ let isCurrent = false;
 
 /** Starts afresh: whatever has changed until now is not reported. The first call reads the whole document. */
 export function watchChanges(): void {
-  if (model) model.update();
+  if (model) model.skip();
   else model = new Model();
   isCurrent = true;
   queueMicrotask(() => (isCurrent = false));
@@ -32,10 +32,13 @@ export function readPage(): Block {
   return model ? read(pageElement()) : (model = new Model()).page;
 }
 
-/** What changed since the last call or watchChanges; in a document not yet read, the start of its outline. */
-export function takeChanges(maxChars: number): Excerpt {
+/**
+ * What changed since the last call or watchChanges; in a document not yet read, the start of its outline.
+ * Only `withHabitual` does it hold the lines that the page keeps changing by itself.
+ */
+export function takeChanges(maxChars: number, withHabitual = false): Excerpt {
   if (!model) return excerpt(withoutEchoes(leadFirst(place([readPage()]))), maxChars);
-  const edits = model.update();
+  const edits = model.takeEdits(withHabitual);
   const added = withoutEchoes(leadFirst(edits.flatMap((edit) => outdent(edit.added))));
   const gone = goneLines(edits, added);
   const { lines, more } = excerpt(added, maxChars - gone.join('\n').length);

@@ -31,7 +31,7 @@ export function queryAll(selector: string): Element[] {
 }
 
 /** Splits a valid selector list at its outermost commas and combinators. */
-function parse(selector: string): Step[][] {
+export function parse(selector: string): Step[][] {
   const alternatives: Step[][] = [[]];
   let combinator: string | undefined = ' ';
   let depth = 0;

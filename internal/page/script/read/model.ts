@@ -2,12 +2,13 @@
 
 import { type Block, isBlock, place, type Placed } from './blocks.ts';
 import { diff } from './diff.ts';
+import type { Authors } from './habits.ts';
 import { labelsOf, worksByLabel } from './labels.ts';
 import { wordingOf } from './lines.ts';
 import { type Memory, read } from './reader.ts';
 import { Roster } from './roster.ts';
 import { closest, isTag, pageElement, parentOf } from './tree.ts';
-import { Watch } from './watch.ts';
+import { type Touches, Watch } from './watch.ts';
 
 /** How many elements around a touched one are read again, for the sake of sibling selectors and labels. */
 const NEIGHBOURHOOD = 120;
@@ -38,19 +39,69 @@ export class Model {
     return this.#page;
   }
 
-  /** Catches up with the page, and returns what differs in document order. */
-  update(): Edit[] {
+  /** Catches up with the page, and reports nothing. */
+  skip(): void {
+    this.#update(this.#takeTouches());
+  }
+
+  /** Catches up with the page, and returns what differs in document order, with or without what it changes by habit. */
+  takeEdits(withHabitual: boolean): Edit[] {
+    const touches = this.#takeTouches();
+    const edits = this.#update(touches);
+    this.#watch.habits.reported();
+    return withHabitual || !touches.touched ? edits : this.#withoutHabitual(edits, touches.authors);
+  }
+
+  #takeTouches(): Touches {
+    return this.#watch.take(this.#page.size, this.#page.size <= NEIGHBOURHOOD);
+  }
+
+  #withoutHabitual(edits: Edit[], { action, habitual, carried }: Authors): Edit[] {
+    if (!habitual.size) return edits;
+    const sourceOf = (element: Element): Element | undefined => this.#enclosing(element).next().value?.source;
+    const [acted, restless] = [new Set(action.values().map(sourceOf)), new Set(habitual.values().map(sourceOf))];
+    // The block of the part that changed the line by habit, unless the action had a hand in it.
+    const partOf = ({ source }: Placed): Element | undefined => {
+      if (!source || acted.has(source)) return undefined;
+      const moved = closest(source, (each) => carried.has(each) || action.has(each));
+      const part = moved && !action.has(moved) ? carried.get(moved)! : undefined;
+      return part && habitual.has(part) ? sourceOf(part) : restless.has(source) ? source : undefined;
+    };
+    const [removed, added] = (['removed', 'added'] as const).map((side) =>
+      Map.groupBy(
+        edits.flatMap((edit) => edit[side]),
+        partOf,
+      ),
+    );
+    const dropped = new Set<Placed>();
+    for (const part of restless) {
+      const [went, came] = [removed!.get(part) ?? [], added!.get(part) ?? []];
+      // If the action changed something around the part, it may have shown or hidden it.
+      if (part && (went.length === came.length || !closest(part, (each) => action.has(each)))) {
+        for (const line of [...went, ...came]) dropped.add(line);
+      }
+    }
+    const kept = (lines: Placed[]): Placed[] => lines.filter((line) => !dropped.has(line));
+    return edits.map((edit) => ({ removed: kept(edit.removed), added: kept(edit.added) }));
+  }
+
+  #update({ touched }: Touches): Edit[] {
     const due = new Set<Block>();
     const stale = new Set<Block>();
-    const touched = this.#watch.take();
+    const whollyStale = new Set<Block>();
     for (const [element, extent] of touched ?? []) {
       if (!element.isConnected) continue;
       for (const each of [element, ...tiedTo(element)]) {
         const block = this.#around(each);
         if (!block) continue;
         due.add(block);
-        if (block.size <= NEIGHBOURHOOD) markStale(block, Infinity, stale);
-        else if (extent === 'subtree' && block.source === each) markStale(block, RESTYLED, stale);
+        if (whollyStale.has(block)) continue;
+        if (block.size <= NEIGHBOURHOOD || extent === 'inherited') {
+          whollyStale.add(block);
+          markStale(block, Infinity, stale);
+        } else if (extent === 'subtree' && block.source === each) {
+          markStale(block, RESTYLED, stale);
+        }
       }
     }
     if (!touched || due.size > SCATTERED || this.#page.source !== pageElement()) {
@@ -74,7 +125,7 @@ export class Model {
     return found;
   }
 
-  *#enclosing(start: Element | null): Generator<Block> {
+  *#enclosing(start: Element | null): Generator<Block, undefined> {
     for (let element = start; element; element = parentOf(element)) {
       const block = this.#blocks.get(element);
       if (block) yield block;
@@ -154,7 +205,6 @@ function sequence(block: Block, isKept: (inner: Block) => boolean): Entry[] {
 
 /** Marks a block and, breadth first, up to `budget` of the blocks in it. */
 function markStale(block: Block, budget: number, stale: Set<Block>): void {
-  if (stale.has(block) && block.size <= NEIGHBOURHOOD) return;
   const queue = [block];
   for (const next of queue) {
     stale.add(next);

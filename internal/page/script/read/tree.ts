@@ -56,6 +56,12 @@ export function ownerOf(node: Node): Element | null {
 
 export const parentOf = (element: Element): Element | null => element.assignedSlot ?? ownerOf(element);
 
+/** The element whose attributes, children or text a mutation changed. */
+export function changedBy({ type, target }: MutationRecord): Element | null {
+  const node = type === 'characterData' ? target.parentNode : target;
+  return node instanceof ShadowRoot ? node.host : node && isElement(node) ? node : null;
+}
+
 /** The element itself or its nearest ancestor that passes the test. */
 export function closest(element: Element | null, test: (element: Element) => boolean): Element | null {
   while (element && !test(element)) element = parentOf(element);
