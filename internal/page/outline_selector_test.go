@@ -13,6 +13,8 @@ const selectorPage = `
 <button id=icon><span><b>Hel</b>p</span></button><input id=go type=submit value=Go>
 <p id=total>Total <b id=due>due today</b></p><span id=label hidden>Volume</span><input id=volume type=range aria-labelledby=label>
 <div id=tile style="cursor:pointer"><img alt=Open src="data:,"> tile</div><div aria-hidden=true><a href=#>Top</a></div><a id=top href=#>Top</a>
+<button id=close aria-label=Close>×</button><p>Closed on Sundays</p><p><label>Email</label><input id=email placeholder=you@shop.test></p>
+<button id=cancel aria-label="Leave the form">Cancel</button>
 <x-box class=box>Slotted</x-box>
 <script>document.querySelector('x-box').attachShadow({mode: 'open'}).innerHTML = '<p><button id=inner title="a > b"><slot></slot></button></p>'</script>`
 
@@ -36,6 +38,9 @@ func TestSelectorsFindTheMeantElement(t *testing.T) {
 			{api.Selector{Text: "today"}, "due"},
 			{api.Selector{Text: "total due"}, "total"},
 			{api.Selector{Text: "Slotted"}, "inner"},
+			{api.Selector{Text: "close"}, "close"},
+			{api.Selector{Role: "textbox", Name: "Email"}, "email"},
+			{api.Selector{Role: "button", Name: "Cancel"}, "cancel"},
 			{api.Selector{CSS: "#inner"}, "inner"},
 			{api.Selector{CSS: `#none, body .box>p [title="a > b"]`}, "inner"},
 			{api.Selector{Xpath: "//b[@id='due']/text()"}, "due"},

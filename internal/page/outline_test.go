@@ -118,6 +118,42 @@ func TestOutlineOfOddPages(t *testing.T) {
 			{"a heading's bar", `<h2>Users <button>Add</button></h2>`, "heading \"Users\"\n @ button \"Add\""},
 			{"a clickable list", `<ul style="cursor:pointer"><li>Red<li>Blue</ul>`, "@ clickable \"Red\"\n@ clickable \"Blue\""},
 			{"a drawing", `<svg><rect width=9 height=9 onclick=""><title>Seat 4</title></rect><text y=30>Hall</text></svg>`, "@ clickable \"Seat 4\"\nHall"},
+			{
+				"labels that are tied to nothing",
+				`<p><label>City</label><input><label>Zip</label><br><input></p><div><div><label for=lost>Note</label></div><div><textarea></textarea></div></div>
+				<p><label>Colours</label><input type=checkbox><label>Red</label><input type=checkbox><label>Blue</label></p><p><input name=query></p>`,
+				"@ textbox \"City\"\n@ textbox \"Zip\"\n@ textbox \"Note\"\nColours\n@ checkbox \"Red\"\n@ checkbox \"Blue\"\n@ textbox \"\" field=\"query\"",
+			},
+			{
+				"a combobox around its popup",
+				`<div role=combobox aria-label=Size aria-expanded=true>Small<div role=listbox><div role=option>Large</div></div></div>`,
+				"@ combobox \"Size\" value=\"Small\" expanded\n @ listbox \"\"\n  @ option \"Large\"",
+			},
+			{
+				"spaces in values", "<input aria-label=A value=' a  b '><textarea aria-label=B>\tc\n\n  d\u2028</textarea>",
+				`@ textbox "A" value=" a  b "` + "\n" + `@ textbox "B" value="\tc\n\n  d\u2028"`,
+			},
+			{
+				"names that a picture repeats",
+				`<a href=#><img alt=Home src="data:,"> Home</a><button><svg width=9 height=9><title>Save</title></svg>Save</button><button><b>Bora</b> <b>Bora</b></button>`,
+				"@ link \"Home\"\n@ button \"Save\"\n@ button \"Bora Bora\"",
+			},
+			{
+				"names that differ from the text", `<h2 aria-label=Cart>3 items</h2><input type=submit value=Go aria-label=Search><input type=submit value=Send>`,
+				"heading \"Cart\"\n 3 items\n@ button \"Search\"\n Go\n@ button \"Send\"",
+			},
+			{
+				"a chart's texts", `<svg><g><text y=20>10</text><text y=40>20</text></g><text><tspan x=0 y=60>Net</tspan><tspan x=0 dy=20>sales</tspan></text></svg>`,
+				"10\n20\nNet sales",
+			},
+			{
+				"children that overflow a hidden box",
+				`<div style="height:0;overflow:hidden">unseen<div><p style="position:fixed;top:0">Toast</p></div><p>unseen</p></div>
+				<div style="position:fixed;top:90px;left:-100px;width:100px"><p>unseen</p><button style="position:absolute;left:100px">Open</button></div>`,
+				"Toast\n@ button \"Open\"",
+			},
+			{"empty columns", `<table><tr><th><th>A<th><th>B<th>C<tr><td><td>1<td><td><td>3</table>`, "A | B | C\n1 | | 3"},
+			{"a section in its like", `<nav><nav><a href=#>Top</a></nav></nav>`, "navigation:\n  @ link \"Top\""},
 			{"a layout table", `<table><tr><td><table><tr><td>a<td>b</table><td>Side</table>`, "a | b\nSide"},
 		} {
 			p.html(each.html)

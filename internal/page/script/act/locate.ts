@@ -51,7 +51,7 @@ export function search({ selector, explain, texts, frames }: Search): object {
   const { elements, exact, visible } = matches(selector);
   const lines = (): string[] =>
     elements.length
-      ? elements.slice(0, LISTED).map((element) => read.describeInPlace(element))
+      ? elements.slice(0, LISTED).map((element, _, listed) => read.describeInPlace(element, listed))
       : read.nearest(selector);
   return {
     count: elements.length,

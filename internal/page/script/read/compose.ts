@@ -6,6 +6,7 @@ import { CELL_SEPARATOR, controlLine, iconIn, labelLine, type Line, textLine, wo
 import { nameOf } from './names.ts';
 import { roleOf } from './roles.ts';
 import { squeeze } from './strings.ts';
+import { isTag } from './tree.ts';
 import { isVisible, presenceOf } from './visibility.ts';
 
 /** The most text that makes one name for a clickable area. */
@@ -43,7 +44,8 @@ export function headingLines(heading: Element, clickable: boolean, content: Line
   const [first] = content;
   const leads = first && !first.element && content.length === controls.length + 1 && name.startsWith(first.name);
   const title = leads ? first.name : name;
-  return [clickable ? controlLine(heading, 'heading', title) : labelLine('heading', title), ...controls.map(indent)];
+  const line = clickable ? controlLine(heading, 'heading', title) : labelLine('heading', title);
+  return [line, ...content.filter((each) => each.element || beyond(name, [each]).length).map(indent)];
 }
 
 /** A clickable area is named by its text, or by the first line of a longer content. */
@@ -64,6 +66,42 @@ export function clickableLines(area: Element, role: string, content: Line[]): Li
 export function cellLines(cell: Part, content: Line[]): Line[] {
   const icon = !content.length && isBlock(cell) && iconIn(cell.source);
   return icon ? [textLine(`(${icon})`)] : content;
+}
+
+/** The most rows that are looked through for a column's content. A longer table keeps its empty cells. */
+const SURVEYED_ROWS = 200;
+
+const blankColumns = new Map<Element, Map<number, boolean>>();
+
+/** Whether an empty cell's whole column is empty, heading and all, so that it keeps no other cell in its place. */
+export function isSpacer(cell: Element): boolean {
+  const table = cell.closest('table');
+  if (!table || (!isTag(cell, 'td') && !isTag(cell, 'th')) || table.rows.length > SURVEYED_ROWS) return false;
+  // What is known lasts until the running script yields.
+  if (!blankColumns.size) queueMicrotask(() => blankColumns.clear());
+  const known = blankColumns.get(table) ?? new Map<number, boolean>();
+  blankColumns.set(table, known);
+  const column = columnOf(cell);
+  if (!known.has(column)) known.set(column, ![...table.rows].some((row) => fills(row, column)));
+  return known.get(column)!;
+}
+
+function fills({ cells }: HTMLTableRowElement, column: number): boolean {
+  let next = 0;
+  for (const cell of cells) {
+    // A cell that reaches into later rows shifts their columns.
+    if (cell.rowSpan !== 1) return true;
+    if (next === column) return !!cell.textContent.trim() || !!cell.querySelector(CELL_CONTENT);
+    if ((next += cell.colSpan) > column) break;
+  }
+  return false;
+}
+
+const CELL_CONTENT = '[class], a, button, img, input, select, svg, textarea';
+
+function columnOf(cell: Element): number {
+  const before = cell.previousElementSibling;
+  return before ? columnOf(before) + ((before as HTMLTableCellElement).colSpan || 0) : 0;
 }
 
 /** A row's cells run along one line. Each control starts a new one, so that every ref begins a line. */

@@ -2,10 +2,10 @@
 
 import { isConcealed } from './conceal.ts';
 import { queryAll, queryEach } from './css.ts';
-import { standInFor } from './labels.ts';
-import { mayBeNamed, nameOf } from './names.ts';
+import { labelBeside, standInFor } from './labels.ts';
+import { mayBeNamed, nameOf, placeholderOf } from './names.ts';
 import { elementOf } from './refs.ts';
-import { canonicalRole, carriersOf, hasPointer, isClickable, PRESSABLE, roleOf } from './roles.ts';
+import { canonicalRole, carriersOf, hasPointer, isClickable, PRESSABLE, roleOf, VALUED } from './roles.ts';
 import { fold, squeeze } from './strings.ts';
 import { isPushButton, textOf } from './text.ts';
 import {
@@ -49,7 +49,7 @@ export function find(selector: Selector): Found {
   if (ref) return { elements: [elementOf(ref) ?? []].flat(), exact: true };
   if (css) return { elements: parsed('CSS selector', css, queryAll), exact: true };
   if (xpath) return { elements: parsed('XPath', xpath, evaluate), exact: true };
-  if (text) return best(holding(squeeze(text)), text, textOf);
+  if (text) return saying(text);
   if (role)
     return named(withRole(canonicalRole(role)), (role === 'row' ? name?.replaceAll('|', ' ') : name) || undefined);
   throw new SyntaxError('A selector needs one of ref, role, text, css and xpath');
@@ -102,8 +102,36 @@ function named(candidates: Element[], name: string | undefined): Found {
     name,
     shownName,
   );
-  return likely.exact && likely.elements.some(isOffered) ? likely : best(candidates, name, shownName);
+  if (isSure(likely)) return likely;
+  const found = best(candidates, name, shownName);
+  if (found.elements.some(isOffered)) return found;
+  const byFace = best(candidates, name, faceOf);
+  return isSure(byFace) ? byFace : found;
 }
+
+const isSure = ({ exact, elements }: Found): boolean => exact && elements.some(isOffered);
+
+/** What a person would call a control whose name says something else. */
+function faceOf(element: Element): string {
+  const label = labelBeside(element);
+  if (label) return textOf(label);
+  const role = roleOf(element);
+  return VALUED.has(role) ? placeholderOf(element) : PRESSABLE.has(role) ? textOf(element) : '';
+}
+
+/** The elements with this text or, failing a whole match, those that an attribute gives it to as their whole name. */
+function saying(text: string): Found {
+  const whole = squeeze(text);
+  const found = best(holding(whole), text, textOf);
+  if (isSure(found)) return found;
+  const labelled = queryEach(NAMING_ATTRIBUTES.map((name) => `[${name}]`).join()).filter((each) =>
+    NAMING_ATTRIBUTES.some((name) => squeeze(each.getAttribute(name) ?? '') === whole),
+  );
+  const byName = best(labelled, text, nameOf);
+  return isSure(byName) ? { elements: [...new Set(byName.elements.map(sensible))], exact: true } : found;
+}
+
+const NAMING_ATTRIBUTES = ['aria-label', 'alt', 'title', 'placeholder'];
 
 function best(candidates: Element[], wanted: string | undefined, say: (element: Element) => string): Found {
   const part = fold(wanted ?? '');

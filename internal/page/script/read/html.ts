@@ -3,7 +3,7 @@
 import { CONCEALED, isConcealed } from './conceal.ts';
 import { nameOf } from './names.ts';
 import { FRAME_MARK, verbatim } from './strings.ts';
-import { flowsInline } from './text.ts';
+import { flowsInline, textOf } from './text.ts';
 import { childrenOf, drawnChildrenOf, isElement, isFrame, isSource, isTag, isText } from './tree.ts';
 import { drawingOf, isVisible } from './visibility.ts';
 
@@ -54,10 +54,11 @@ export function htmlOf(element: Element, frames: Element[]): string {
 
 /** Markup for a Markdown converter: only what is drawn, with absolute addresses, and blocks where CSS makes them. */
 export function proseOf(element: Element, frames: Element[], withHidden = !isVisible(element)): string {
-  if (isSource(element) || element.localName === 'svg') return '';
+  if (isSource(element)) return '';
   const style = getComputedStyle(element);
   const drawing = withHidden ? 'shown' : drawingOf(element, style);
   if (drawing === 'hidden') return '';
+  if (element.localName === 'svg') return escapeText(textOf(element)).replace(/.+/s, ' $& ');
   if (isFrame(element)) return tagged('div', [], framed(element, frames));
   if (isConcealed(element)) return isTag(element, 'input') ? '' : CONCEALED;
   const content = drawnChildrenOf(element)

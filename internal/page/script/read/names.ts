@@ -1,10 +1,10 @@
 // Accessible names (https://www.w3.org/TR/accname-1.2/), computed over the flat tree.
 
 import { CONCEALED, isConcealed } from './conceal.ts';
-import { labelsOf } from './labels.ts';
+import { labelBeside, labelsOf } from './labels.ts';
 import { CELLS, PRESSABLE, roleOf, VALUED } from './roles.ts';
 import { squeeze, tidy } from './strings.ts';
-import { fieldValue, isPushButton, textOf } from './text.ts';
+import { displayOf, fieldValue, isPushButton, textBesidePopup, textOf } from './text.ts';
 import { childrenOf, isElement, isOpaque, isSource, isTag, isText, referencedBy } from './tree.ts';
 
 const NAMED_BY_CONTENT = PRESSABLE.union(CELLS).union(new Set(['heading', 'row', 'tooltip']));
@@ -29,7 +29,9 @@ interface Walk {
 
 export function nameOf(element: Element, role = roleOf(element)): string {
   const walk = { target: element, seen: new Set<Element>(), referenced: false, withHidden: !isRendered(element) };
-  return tidy(alternative(element, role, walk));
+  const name = tidy(alternative(element, role, walk));
+  const label = name ? undefined : labelBeside(element);
+  return label ? tidy(joinLabels([label], walk)) : name;
 }
 
 /** False only when the element's name cannot be this squeezed one: its own text, which that lacks, names it. */
@@ -66,15 +68,14 @@ export const placeholderOf = (element: Element): string =>
   element.getAttribute('placeholder') ?? element.getAttribute('aria-placeholder') ?? '';
 
 function joinLabels(labels: Element[], walk: Walk): string {
-  return labels
-    .map((label) => alternative(label, roleOf(label), { ...walk, withHidden: !isRendered(label) }))
-    .join(' ');
+  const texts = labels.map((label) => alternative(label, roleOf(label), { ...walk, withHidden: !isRendered(label) }));
+  return [...new Set(texts.map(tidy))].join(' ');
 }
 
 function embeddedValue(element: Element, role: string): string {
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? fieldValue(element);
   if (value !== undefined) return value;
-  if (role !== 'listbox') return textOf(element);
+  if (role !== 'listbox') return textBesidePopup(element);
   return [...element.querySelectorAll('[aria-selected=true]')].map((option) => textOf(option)).join(' ');
 }
 
@@ -101,12 +102,23 @@ function inputName(input: HTMLInputElement): string | undefined {
 
 function content(element: Element, walk: Walk): string {
   if (isOpaque(element)) return '';
-  let text = generated(element, '::before');
-  for (const child of [...childrenOf(element), ...referencedBy(element, 'aria-owns')]) {
-    if (isText(child)) text += child.data;
-    else if (isElement(child)) text += childText(child, walk);
-  }
-  return text + generated(element, '::after');
+  const children = [...childrenOf(element), ...referencedBy(element, 'aria-owns')];
+  const texts = children.map((child) => (isText(child) ? child.data : isElement(child) ? childText(child, walk) : ''));
+  if (children.length > 1 && children.length <= CAPTIONED_PARTS) dropRepeatedPicture(children, texts);
+  return generated(element, '::before') + texts.join('') + generated(element, '::after');
+}
+
+/** The most children that a picture and its caption are looked for among. */
+const CAPTIONED_PARTS = 12;
+
+/** An icon or image beside a text is often named by that same text. */
+function dropRepeatedPicture(children: Node[], texts: string[]): void {
+  const said = texts.map(squeeze);
+  children.forEach((child, i) => {
+    const others = said.with(i, '');
+    const repeats = said[i] && (others.includes(said[i]) || others.join('') === said[i]);
+    if (repeats && isElement(child) && !textOf(child)) [texts[i], said[i]] = [' ', ''];
+  });
 }
 
 function childText(child: Element, walk: Walk): string {
@@ -116,7 +128,7 @@ function childText(child: Element, walk: Walk): string {
   // A submenu or a subtree is no part of the name of the item that opens it.
   if (role === 'menu' || (role === 'group' && walk.target.role === 'treeitem')) return '';
   const text = alternative(child, role, walk);
-  const { display } = getComputedStyle(child);
+  const display = displayOf(child, getComputedStyle(child));
   return (display === 'inline' || display === 'contents') && !isTag(child, 'br') ? text : ` ${text} `;
 }
 

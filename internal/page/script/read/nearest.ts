@@ -25,12 +25,17 @@ function markupOf(element: Element): string {
   return tidy(localName + (id && `#${id}`) + classes.join(''));
 }
 
-/** Like describe, with the text of the row or item around the element, which tells like elements apart. */
-export function describeInPlace(element: Element): string {
+/** Like describe, with the text of the row or item around the element, unless all of its `rivals` have that too. */
+export function describeInPlace(element: Element, rivals: Element[] = []): string {
+  const context = contextOf(element);
+  const tells = context && (rivals.length < 2 || rivals.some((rival) => contextOf(rival) !== context));
+  return describe(element) + (tells ? ` in ${quote(context)}` : '');
+}
+
+function contextOf(element: Element): string {
   const own = textOf(element).length;
   const around = closest(parentOf(element), (each) => each.textContent.trim().length > own + 1);
-  const context = around && around.textContent.length <= 20 * LENGTH && tidy(textOf(around));
-  return describe(element) + (context ? ` in ${quote(shorten(context, LENGTH))}` : '');
+  return around && around.textContent.length <= 20 * LENGTH ? shorten(tidy(textOf(around)), LENGTH) : '';
 }
 
 /** The outline lines most like what the selector asks for, best first. */

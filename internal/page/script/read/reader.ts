@@ -1,13 +1,13 @@
 // Reads the flat tree into blocks of lines.
 
 import { type Block, isBlock, type Part, place } from './blocks.ts';
-import { cellLines, clickableLines, controlLines, headingLines, labelLines, rowLines } from './compose.ts';
+import { cellLines, clickableLines, controlLines, headingLines, isSpacer, labelLines, rowLines } from './compose.ts';
 import { isConcealed } from './conceal.ts';
 import { controlLine, labelLine, type Line, textLine } from './lines.ts';
 import { nameOf } from './names.ts';
 import { CELLS, EMBEDS, GROUPS, hasPointer, isClickable, PRESSABLE, roleOf, SECTIONS, VALUED } from './roles.ts';
 import { tidy } from './strings.ts';
-import { flowsInline } from './text.ts';
+import { displayOf, flowsInline, isPushButton } from './text.ts';
 import { drawnChildrenOf, isElement, isSource, isTag, isText, parentOf } from './tree.ts';
 import { isModal, isOverlay, type Presence, presenceOf } from './visibility.ts';
 
@@ -78,7 +78,7 @@ export function read(root: Element, memory?: Memory): Block {
     const pointer = hasPointer(element, style);
     const clickable = shown && isClickable(element, pointer, parentPointer);
     const role = shown ? roleOf(element) : '';
-    const { display } = style;
+    const display = displayOf(element, style);
     const sideBySide = display.endsWith('flex') && style.flexDirection === 'row';
     return { presence, role, pointer, clickable, display, sideBySide, fixed: !role && style.position === 'fixed' };
   }
@@ -111,6 +111,7 @@ export function read(root: Element, memory?: Memory): Block {
     // A field's content is its value, and a control with only text in it is named by that text.
     const isLeaf = isControl(element, look.role) && !hasOwnContent(element, look.role);
     if (look.presence !== 'hidden' && !isLeaf) readChildren(element, look, draft);
+    if (look.presence === 'shown' && isTag(element, 'input') && isPushButton(element)) draft.run = element.value;
     draft.endRun();
     const block: Block = { source: element, parts: draft.parts, size: draft.size };
     if (look.presence === 'shown') shape(block, look);
@@ -135,7 +136,10 @@ export function read(root: Element, memory?: Memory): Block {
       block.parts = rowLines(
         element,
         clickable,
-        block.parts.map((cell) => cellLines(cell, dissolve([cell]))),
+        block.parts.flatMap((cell) => {
+          const lines = cellLines(cell, dissolve([cell]));
+          return !lines.length && isBlock(cell) && isSpacer(cell.source) ? [] : [lines];
+        }),
       );
     } else if (SECTIONS.has(role) || GROUPS.has(role)) {
       block.head = headOf(block, role, clickable);
@@ -180,7 +184,8 @@ const isMereDrawing = (image: Element): boolean =>
   !image.querySelector('text, a, foreignObject, [role], [tabindex], [onclick], [style*=cursor]');
 
 function hasOwnContent(control: Element, role: string): boolean {
-  if (VALUED.has(role)) return role === 'combobox' && !!control.querySelector('input, [role]');
+  if (VALUED.has(role))
+    return role === 'combobox' && (control.ariaExpanded === 'true' || !!control.querySelector('input, [role]'));
   return !!control.firstElementChild || !!control.shadowRoot || control.matches('[aria-label], [aria-labelledby]');
 }
 

@@ -4,7 +4,7 @@ import { CONCEALED, isConcealed } from './conceal.ts';
 import { placeholderOf } from './names.ts';
 import { VALUED } from './roles.ts';
 import { quote, shorten, tidy } from './strings.ts';
-import { fieldValue, textOf } from './text.ts';
+import { fieldValue, textBesidePopup } from './text.ts';
 import { closest, isTag } from './tree.ts';
 
 const VALUE_LENGTH = 200;
@@ -44,12 +44,17 @@ function addValue(states: Set<string>, element: Element, role: string, name: str
 }
 
 function valueOf(element: Element, role: string): string {
-  const value =
-    fieldValue(element) ??
-    element.getAttribute('aria-valuetext') ??
-    element.getAttribute('aria-valuenow') ??
-    (role.endsWith('box') ? (role === 'listbox' ? '' : textOf(element)) : (element.getAttribute('value') ?? ''));
-  return shorten(value.trim().split(/\n+/).map(tidy).join('\n'), VALUE_LENGTH);
+  const held = fieldValue(element);
+  if (held !== undefined) return shorten(held, VALUE_LENGTH);
+  const shown = role.endsWith('box')
+    ? role === 'listbox'
+      ? ''
+      : textBesidePopup(element)
+    : element.getAttribute('value');
+  const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? shown ?? '';
+  // An empty editor holds a line break.
+  const isTyped = role === 'textbox' && value.trim() !== '';
+  return shorten(isTyped ? value.replaceAll('\xa0', ' ').replace(/\n+/g, '\n') : tidy(value), VALUE_LENGTH);
 }
 
 function addNativeStates(states: Set<string>, element: Element): void {

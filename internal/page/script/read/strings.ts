@@ -26,7 +26,11 @@ export const fold = (text: string): string => tidy(text).toLowerCase().normalize
 /** A folded text without its spaces. */
 export const squeeze = (text: string): string => fold(text).replaceAll(' ', '');
 
-export const quote = (text: string): string => JSON.stringify(text);
+// What JSON leaves as it is, though it would break a line or turn it round.
+const UNSETTLING = /[\u0085\u2028-\u202e\u2066-\u2069]/g;
+
+export const quote = (text: string): string =>
+  JSON.stringify(text).replace(UNSETTLING, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** Cuts between words only: half of a secret would get past the server's masking. */
 export function shorten(text: string, length: number): string {

@@ -56,7 +56,7 @@ class Writer {
  * The visible text, with a line for each block and tabs between cells; for a field, its value. An element that is
  * hidden itself gives all of its text. With `frames`, each frame leaves a mark and is added to that list.
  */
-export function textOf(root: Element, frames?: Element[]): string {
+export function textOf(root: Element, frames?: Element[], skip?: (element: Element) => boolean): string {
   const value = fieldValue(root);
   if (value !== undefined) return value;
   if (isSource(root) && root.localName !== 'head') return verbatim(root.textContent).trim();
@@ -64,15 +64,16 @@ export function textOf(root: Element, frames?: Element[]): string {
   const withHidden = !root.checkVisibility({ visibilityProperty: true }) && !isVisible(root);
 
   function visit(element: Element, inCell: boolean): void {
-    if (isSource(element)) return;
+    if (isSource(element) || (element !== root && skip?.(element))) return;
     const style = getComputedStyle(element);
     const drawing = withHidden ? 'shown' : drawingOf(element, style);
     if (drawing === 'hidden') return;
-    const { display } = style;
+    const display = displayOf(element, style);
     const isCell = display === 'table-cell';
     const isRow = display === 'table-row';
     const isBreak = isTag(element, 'br');
     const separate = (): void => {
+      if (display === SVG_RUN) writer.space();
       if (isCell || (!isBreak && flowsInline(display))) return;
       if (isRow) writer.endRow();
       else if (inCell) writer.space();
@@ -102,6 +103,27 @@ export function textOf(root: Element, frames?: Element[]): string {
 
   visit(root, false);
   return writer.text;
+}
+
+/** The text of a control without that of the popup in it. */
+export function textBesidePopup(control: Element): string {
+  const isOpen = control.getAttribute('aria-expanded') === 'true';
+  const floats = (part: Element): boolean =>
+    part.querySelectorAll('*').length > 1 && /absolute|fixed/.test(getComputedStyle(part).position);
+  return textOf(control, undefined, (part) => part.matches(POPUP_PARTS) || (isOpen && floats(part)));
+}
+
+const POPUP_PARTS = '[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog]';
+
+const SVG_RUN = 'inline-run';
+
+/** The `display` that says how the element's text joins its neighbours'. In SVG, coordinates decide that. */
+export function displayOf(element: Element, style: CSSStyleDeclaration): string {
+  const tag = element.localName;
+  if (tag === 'text') return 'block';
+  // A single letter is placed only to space it.
+  const isPlaced = tag === 'tspan' && element.matches('[x], [y], [dy]') && element.textContent.length > 1;
+  return isPlaced ? SVG_RUN : style.display;
 }
 
 /** Whether a box with this `display` continues the line that it is in. */

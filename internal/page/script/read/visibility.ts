@@ -58,28 +58,55 @@ function isBehindPopup(element: Element): boolean {
 export function presenceOf(element: Element, style: CSSStyleDeclaration): Presence {
   if (isWithdrawn(element) && !isBehindPopup(element)) return 'hidden';
   const drawing = drawingOf(element, style);
-  return drawing === 'shown' && isTuckedAway(element, style) && !isAnimated(element) ? 'hidden' : drawing;
+  const escapes = drawing === 'shown' ? tuckingOf(element, style) : undefined;
+  if (!escapes || isAnimated(element)) {
+    if (hasLeaks) leaking.delete(element);
+    return drawing;
+  }
+  const parts = childrenOf(element).filter((child) => isElement(child) || (isText(child) && child.data.trim()));
+  const escaped = parts.filter((part) => isElement(part) && leadsOut(part, escapes));
+  if (!escaped.length) return 'hidden';
+  hasLeaks = true;
+  leaking.set(element, escapes);
+  return escaped.length === parts.length ? 'shown' : 'veiled';
 }
 
-function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
+/** Whether a descendant of an element that is tucked away can be seen all the same. */
+type Escapes = (descendant: Element) => boolean;
+
+/** The elements that are tucked away but for a descendant. A parent is always read ahead of its children. */
+const leaking = new WeakMap<Element, Escapes>();
+let hasLeaks = false;
+
+/** Whether the element escapes, or only wraps one that does. */
+const leadsOut = (element: Element, escapes: Escapes): boolean =>
+  escapes(element) || (element.childElementCount === 1 && leadsOut(element.firstElementChild!, escapes));
+
+/** What escapes from the element if it is tucked away, and otherwise undefined. */
+function tuckingOf(element: Element, style: CSSStyleDeclaration): Escapes | undefined {
+  const outer = hasLeaks && leaking.get(parentOf(element)!);
+  if (outer && !outer(element)) return outer;
   // Styled fields are often a transparent or clipped native one over a drawing.
-  if (isTag(element, 'input') || isTag(element, 'select')) return false;
-  if (style.opacity === '0') return !fadesInOnScroll(element, style);
-  if (style.overflowY !== 'visible' && isCollapsed(element, style)) return true;
-  return style.position === 'fixed' && isOffScreen(element);
+  if (isTag(element, 'input') || isTag(element, 'select')) return undefined;
+  if (style.opacity === '0') return fadesInOnScroll(element, style) ? undefined : () => false;
+  const clips = style.overflowY !== 'visible';
+  if (clips && isCollapsed(element, style)) return (descendant) => escapesClipping(descendant, element);
+  if (style.position !== 'fixed' || !isOffScreen(element)) return undefined;
+  return (descendant) => !clips && descendant.getBoundingClientRect().height > 0 && !isOffScreen(descendant);
 }
 
 function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
   if (style.display === 'inline' || style.display === 'contents' || !(element instanceof HTMLElement)) return false;
-  // The root's overflow belongs to the viewport, and a positioned child can escape the clipping.
-  if (element === document.body || element === document.documentElement) return false;
-  return !childrenOf(element).some((child) => child instanceof HTMLElement && escapes(child, element));
+  // The root's overflow belongs to the viewport.
+  return element !== document.body && element !== document.documentElement;
 }
 
-function escapes(child: HTMLElement, parent: HTMLElement): boolean {
-  const { position } = getComputedStyle(child);
-  return position === 'fixed' || (position === 'absolute' && child.offsetParent !== parent);
+function escapesClipping(descendant: Element, box: Element): boolean {
+  const { position } = getComputedStyle(descendant);
+  if (position !== 'absolute') return position === 'fixed';
+  const anchor = (descendant as HTMLElement).offsetParent;
+  return !!anchor && !box.contains(anchor);
 }
 
 function fadesInOnScroll(element: Element, style: CSSStyleDeclaration): boolean {
