@@ -164,6 +164,9 @@ func TestAnErrorWithHalfAnEmojiIsCaptured(t *testing.T) {
 			eventually(t, script, func() bool { return len(p.texts()) > before })
 			log := p.console(api.ReadConsoleArgs{})
 			got := log.Entries[before]
+			if len(got.Stack) == 0 {
+				t.Fatalf("%s: no stack in %s", script, toJSON(log))
+			}
 			same(t, script, []any{log.Total, got.Level, got.Type, got.Text, got.Source, got.Stack[0]},
 				[]any{before + 1, "error", "exception", "Error: cut \ufffd", p.site + "/app.js:4", "raise " + p.site + "/app.js:4:30"})
 		}

@@ -62,7 +62,7 @@ type callFrame struct {
 
 func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	b := t.buffer
-	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) || t.takeStamp(e) {
+	if b.replay.seen(e.Timestamp, t.replaying) || e.Method == "groupEnd" || t.inSpare(e.Source.Context) || t.takeStamp(e, event.ReadAt) {
 		return
 	}
 	// Firefox lists its own built-ins.

@@ -75,6 +75,7 @@ func (t *Tap) End(ctx context.Context) *api.PageHint {
 		return nil
 	}
 	t.flush(ctx)
+	t.awaitStamped(ctx)
 	b := t.buffer
 	b.mu.Lock()
 	defer b.mu.Unlock()

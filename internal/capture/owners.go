@@ -1,9 +1,11 @@
 package capture
 
 import (
+	"context"
 	_ "embed"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/browserflow/browserflow/internal/backend"
 )
@@ -29,6 +31,8 @@ const (
 	maxStamps = 256
 	// stampLifeMs is how long a stamp waits for its error, which never comes if the page cancels it.
 	stampLifeMs = 2000
+	// stampPatience is how long the end of a call waits for that error.
+	stampPatience = 250 * time.Millisecond
 
 	// backgroundFrame is also the function through which package page runs a timer that no running call set.
 	backgroundFrame = "browserflowBackground"
@@ -40,10 +44,11 @@ type stamp struct {
 	context   string
 	message   string
 	timestamp float64
+	readAt    time.Time
 }
 
 // takeStamp reports whether the entry is owners.ts's own, and holds it for its error.
-func (t *Tap) takeStamp(e *logEvent) bool {
+func (t *Tap) takeStamp(e *logEvent, at time.Time) bool {
 	// The script's own rejections are reported if their document ends before it hears of them.
 	if e.Type == "javascript" {
 		return strings.Contains(e.Text, stampText+" ")
@@ -52,7 +57,7 @@ func (t *Tap) takeStamp(e *logEvent) bool {
 		return false
 	}
 	message := strings.TrimRight(clip(decode[string](e.Args[2].Value), maxTextBytes), "\ufffd")
-	t.stamps, _ = push(t.stamps, stamp{owner(clip(decode[string](e.Args[1].Value), maxLabelBytes)), e.Source.Context, message, e.Timestamp}, maxStamps)
+	t.stamps, _ = push(t.stamps, stamp{owner(clip(decode[string](e.Args[1].Value), maxLabelBytes)), e.Source.Context, message, e.Timestamp, at}, maxStamps)
 	return true
 }
 
@@ -81,11 +86,35 @@ func (t *Tap) matchStamp(e *logEvent) owner {
 		for i, s := range t.stamps {
 			if s.context == e.Source.Context && (s.message == "") == blank && strings.Contains(e.Text, s.message) {
 				t.stamps = slices.Delete(t.stamps, i, i+1)
+				select {
+				case t.matched <- struct{}{}:
+				default:
+				}
 				return s.owner
 			}
 		}
 	}
 	return unstamped
+}
+
+// awaitStamped waits for the running call's uncaught errors, which Firefox reports some tasks after their stamps.
+func (t *Tap) awaitStamped(ctx context.Context) {
+	outstanding := func() bool {
+		t.buffer.mu.Lock()
+		defer t.buffer.mu.Unlock()
+		return t.call != nil && slices.ContainsFunc(t.stamps, func(s stamp) bool {
+			return (s.owner == byAction || s.owner == byUnknown) && s.readAt.After(t.call.began)
+		})
+	}
+	for patience := time.After(stampPatience); t.source.Kind == backend.Firefox && outstanding(); {
+		select {
+		case <-t.matched:
+		case <-patience:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // stampInStack looks among our own frames at the top of a logged error's stack.

@@ -49,6 +49,7 @@ type Tap struct {
 	conn      *bidi.Conn
 	source    Source
 	listener  *bidi.Listener
+	matched   chan struct{} // signalled when a stamp has met its error
 
 	// Guarded by buffer.mu.
 	frames    frames
@@ -91,7 +92,7 @@ func (s *Service) newTap(workspace string, source Source) *Tap {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return &Tap{
-		workspace: workspace, buffer: b, tails: &s.tails, source: source,
+		workspace: workspace, buffer: b, tails: &s.tails, source: source, matched: make(chan struct{}, 1),
 		frames: newFrames(), open: map[hop]*request{}, replaying: b.replay.resume(source.SessionID),
 	}
 }

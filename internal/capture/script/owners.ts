@@ -23,6 +23,10 @@ const stamped = {
 let marked: Owner = 'unknown';
 /** The owner of the rejections that are being announced. */
 let rejecter: Owner = 'unknown';
+/** How many of our own rejections are yet to be announced, and how many of those the action waits for. */
+let unheard = 0;
+let awaited = 0;
+let release: (() => void) | undefined;
 /** An uncaught error that the page's own listeners may be logging. */
 let uncaught: { event: Event; owner: Owner } | undefined;
 
@@ -32,7 +36,12 @@ const witness: Witness = {
     // A document that is written anew has lost its listeners.
     listen(window, 'error', hearError, { capture: true });
     listen(window, 'unhandledrejection', hearRejection, { capture: true });
-    if (owner !== marked) void reject(`${STAMP} ${(marked = owner)}`);
+    if (owner === marked) return;
+    // The action waits until its own rejections have been announced, or they would land on the next call.
+    if (owner === 'action') release ??= witness.hold!();
+    unheard++;
+    if (owner === 'action' || marked === 'action') awaited = unheard;
+    void reject(`${STAMP} ${(marked = owner)}`);
   },
 };
 
@@ -43,6 +52,8 @@ function hearRejection(event: Event): void {
   for (const owner of ['action', 'background', 'unknown'] as const) {
     if (reason !== `${STAMP} ${owner}`) continue;
     rejecter = owner;
+    unheard--;
+    if (--awaited === 0) release = void release?.();
     event.preventDefault();
     return event.stopImmediatePropagation();
   }

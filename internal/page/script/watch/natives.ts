@@ -1,6 +1,7 @@
 // The built-ins that the watch needs, taken before the page can replace them.
 
-export const { CustomEvent, Map, MutationObserver, Request, Set, String, TypeError, URL, setTimeout } = globalThis;
+export const { CustomEvent, Map, MutationObserver, Request, Set, String, TypeError, URL, clearTimeout, setTimeout } =
+  globalThis;
 export const { apply } = Reflect;
 const { construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 export const now = performance.now.bind(performance);

@@ -16,6 +16,8 @@ export const WITNESS = 'browserflow:witness';
 export interface Witness {
   /** Called at once, and then whenever the owner of the running code changes. */
   ownerChanged(owner: Owner): void;
-  /** Filled in by the watch. */
+  /** The watch fills these in. */
   owner?: () => Owner;
+  /** Has the action wait, briefly, until the function that this returns is called. */
+  hold?: () => () => void;
 }

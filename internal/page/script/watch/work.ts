@@ -1,7 +1,7 @@
 // Who started each piece of asynchronous work. Whatever starts during an action is the action's,
 // unless the callback that starts it belongs to background work. A document's load is its first action.
 import { IDLE } from '../channel.ts';
-import { Map, now, tell } from './natives.ts';
+import { Map, clearTimeout, now, setTimeout, tell } from './natives.ts';
 import type { Owner, Witness } from './witness.ts';
 
 /** A timer, request or the like that is under way. */
@@ -24,6 +24,7 @@ const POLL_ROUNDS = 2;
 const CONTINUATION_DEPTH = 200;
 /** Bounds what is remembered about a page that is left to itself. */
 const MEMORY = 500;
+const HOLD_PATIENCE_MS = 500;
 const URL_LENGTH = 500;
 /** The last background requests before an action are listed with it, since Go may hear of them during it. */
 const RECENT_LENGTH = 4 * URL_LENGTH;
@@ -71,7 +72,13 @@ export function isUnprompted(): boolean {
 }
 
 export function admit(newcomer: Witness): void {
-  (witness = newcomer).owner = owner;
+  witness = newcomer;
+  witness.owner = owner;
+  witness.hold = () => {
+    const work = start(true);
+    const timer = setTimeout(() => release(work), HOLD_PATIENCE_MS);
+    return () => (clearTimeout(timer), release(work));
+  };
   tellWitness();
 }
 
