@@ -102,8 +102,7 @@ func (t *Tap) noteFailure(r *request, at time.Time) {
 	t.note(trouble{visit: r.visit, habit: habit, request: r, at: at})
 }
 
-func (t *Tap) noteError(row *entry, e *logEvent, at time.Time) {
-	owner := t.ownerOf(e)
+func (t *Tap) noteError(row *entry, e *logEvent, owner owner, at time.Time) {
 	signed := sign(withoutNumbers(row.Text), string(owner)+e.callSite())
 	echoes := t.findEchoes(signed, at)
 	if len(echoes) == 0 && t.cutOffByLeaving(row, e) {

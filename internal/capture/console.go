@@ -29,6 +29,11 @@ var v8Frame = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^    at (?:(.+?) \()?(\S+):(\d+):(\d+)\)?$`)
 })
 
+// geckoFrame is the same for Firefox, which puts what a frame was waiting for ahead of a star.
+var geckoFrame = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:[^@*\n]*\*)?([^@\n]*)@(\S+):(\d+):(\d+)$`)
+})
+
 // entry is one row of the console.
 type entry struct {
 	api.ConsoleEntry
@@ -71,6 +76,10 @@ func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 	if t.source.Kind == backend.Firefox && e.isFirefoxNotice() {
 		e.Type, e.Level = "notice", "warn"
 	}
+	var owner owner
+	if e.Level == "error" {
+		owner = t.ownerOf(e)
+	}
 	row := &entry{visit: b.current()}
 	if e.Level == "debug" {
 		row.visit.debug++
@@ -86,7 +95,7 @@ func (t *Tap) onLog(event bidi.Event, e *logEvent) {
 		b.keepEntry(row)
 	}
 	if e.Level == "error" {
-		t.noteError(row, e, event.ReadAt)
+		t.noteError(row, e, owner, event.ReadAt)
 	}
 }
 
@@ -98,12 +107,16 @@ func (e *logEvent) restoreUncaught() {
 	stack := decode[string](e.Args[2].Value)
 	e.Type, e.StackTrace.CallFrames = "javascript", nil
 	e.Text, _, _ = strings.Cut(stack, "\n    at ")
-	for _, part := range v8Frame().FindAllStringSubmatch(stack, -1) {
+	e.StackTrace.CallFrames = parseStack(v8Frame(), stack)
+}
+
+func parseStack(frame *regexp.Regexp, stack string) (frames []callFrame) {
+	for _, part := range frame.FindAllStringSubmatch(stack, -1) {
 		line, _ := strconv.Atoi(part[3])
 		column, _ := strconv.Atoi(part[4])
-		function := strings.TrimPrefix(part[1], "Object.")
-		e.StackTrace.CallFrames = append(e.StackTrace.CallFrames, callFrame{function, part[2], line - 1, column - 1})
+		frames = append(frames, callFrame{strings.TrimPrefix(part[1], "Object."), part[2], line - 1, column - 1})
 	}
+	return frames
 }
 
 // isFirefoxNotice reports what Firefox itself says of a font, a cookie or a policy. It sends that

@@ -43,6 +43,7 @@ type stamp struct {
 	owner     owner
 	context   string
 	message   string
+	stack     string
 	timestamp float64
 	readAt    time.Time
 }
@@ -53,14 +54,18 @@ func (t *Tap) takeStamp(e *logEvent, at time.Time) bool {
 	if e.Type == "javascript" {
 		return strings.Contains(e.Text, stampText+" ")
 	}
-	if e.Level != "debug" || len(e.Args) != 3 || decode[string](e.Args[0].Value) != stampText {
+	if e.Level != "debug" || len(e.Args) != 4 || decode[string](e.Args[0].Value) != stampText {
 		return false
 	}
-	message := strings.TrimRight(clip(decode[string](e.Args[2].Value), maxTextBytes), "\ufffd")
-	t.stamps, _ = push(t.stamps, stamp{owner(clip(decode[string](e.Args[1].Value), maxLabelBytes)), e.Source.Context, message, e.Timestamp, at}, maxStamps)
+	part := func(i int) string { return clip(decode[string](e.Args[i].Value), maxTextBytes) }
+	t.stamps, _ = push(t.stamps, stamp{
+		owner: owner(part(1)), context: e.Source.Context, message: strings.TrimRight(part(2), "\ufffd"), stack: part(3),
+		timestamp: e.Timestamp, readAt: at,
+	}, maxStamps)
 	return true
 }
 
+// ownerOf also gives an exception that has no stack that of its stamp.
 func (t *Tap) ownerOf(e *logEvent) owner {
 	found := e.stampInStack()
 	if e.Type == "javascript" {
@@ -89,6 +94,9 @@ func (t *Tap) matchStamp(e *logEvent) owner {
 				select {
 				case t.matched <- struct{}{}:
 				default:
+				}
+				if len(e.StackTrace.CallFrames) == 0 {
+					e.StackTrace.CallFrames = parseStack(geckoFrame(), s.stack)
 				}
 				return s.owner
 			}

@@ -11,6 +11,7 @@ const reject = Promise.reject.bind(Promise);
 const STAMP = 'browserflow:owner';
 /** Enough of a message to match a stamp with its error. */
 const MESSAGE_LENGTH = 100;
+const STACK_LENGTH = 2000;
 
 /** Package capture finds these names, which minifying keeps, at the top of a stack. */
 const stamped = {
@@ -34,8 +35,7 @@ const witness: Witness = {
   // Rejections are announced in a later task, but in order. One of our own marks where each owner's begin.
   ownerChanged(owner): void {
     // A document that is written anew has lost its listeners.
-    listen(window, 'error', hearError, { capture: true });
-    listen(window, 'unhandledrejection', hearRejection, { capture: true });
+    listenForErrors();
     if (owner === marked) return;
     // The action waits until its own rejections have been announced, or they would land on the next call.
     if (owner === 'action') release ??= witness.hold!();
@@ -45,7 +45,12 @@ const witness: Witness = {
   },
 };
 
-const currentOwner = (): Owner => (uncaught?.event.eventPhase ? uncaught.owner : witness.owner!());
+const currentOwner = (): Owner => (uncaught?.event.eventPhase ? uncaught.owner : (witness.owner?.() ?? 'unknown'));
+
+function listenForErrors(): void {
+  listen(window, 'error', hearError, { capture: true });
+  listen(window, 'unhandledrejection', hearRejection, { capture: true });
+}
 
 function hearRejection(event: Event): void {
   const reason: unknown = (event as PromiseRejectionEvent).reason;
@@ -72,22 +77,28 @@ function hearError(event: Event): void {
 function stamp(event: Event, owner: Owner | 'worker', thrown: unknown): void {
   if (!event.isTrusted) return;
   uncaught = { event, owner: owner === 'worker' ? 'unknown' : owner };
-  apply(debug, undefined, [
-    STAMP,
-    owner,
-    apply(toWellFormed, apply(slice, messageOf(thrown), [0, MESSAGE_LENGTH]), []),
-  ]);
+  const message = start(typeof thrown === 'string' ? thrown : partOf(thrown, 'message'), MESSAGE_LENGTH);
+  // Firefox loses a rejection's stack in a tab that has had a document before.
+  const stack = event.type === 'error' ? '' : start(partOf(thrown, 'stack'), STACK_LENGTH);
+  apply(debug, undefined, [STAMP, owner, message, stack]);
 }
 
-function messageOf(thrown: unknown): string {
+const start = (text: string, length: number): string => apply(toWellFormed, apply(slice, text, [0, length]), []);
+
+function partOf(thrown: unknown, part: 'message' | 'stack'): string {
   try {
-    return isError(thrown) ? `${thrown.message}` : typeof thrown === 'string' ? thrown : '';
+    return isError(thrown) ? `${thrown[part]}` : '';
   } catch {
     return '';
   }
 }
 
-dispatchEvent(new CustomEvent(WITNESS, { detail: witness }));
+// A server that was killed has left its own copy of this script in the browser.
+const isFirstCopy = dispatchEvent(new CustomEvent(WITNESS, { detail: witness, cancelable: true }));
+if (isFirstCopy) {
+  listen(window, WITNESS, (event) => event.preventDefault());
+  listenForErrors();
+}
 if (witness.owner) {
   wrap(console, ['error', 'assert'], (proceed) => {
     const owner = currentOwner();
