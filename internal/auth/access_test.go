@@ -63,6 +63,16 @@ func TestAWorkspaceIsItsCreatorsAndTheirTeams(t *testing.T) {
 	}
 }
 
+func TestTheSameSubjectAtAnotherIssuerIsSomeoneElse(t *testing.T) {
+	guard, _ := shared(t, Access{})
+	try(guard, person("1"), caps.OpenSession, "w", nil)
+	moved := guard.opts
+	moved.OIDC.Issuer = "https://other.test"
+	if same, other := try(New(guard.opts), person("1"), caps.Look, "w", nil), try(New(moved), person("1"), caps.Look, "w", nil); same != "ok" || other != "forbidden" {
+		t.Errorf("the owner got %s, and their namesake %s", same, other)
+	}
+}
+
 func TestOfCallersWhoRaceForANameOneWins(t *testing.T) {
 	guard, _ := shared(t, Access{})
 	for round := range 10 {

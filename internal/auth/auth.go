@@ -60,7 +60,7 @@ type Guard struct {
 func New(opts Options) *Guard {
 	guard := &Guard{opts: opts}
 	if opts.OIDC.Issuer != "" {
-		guard.issuer = newIssuer(opts.OIDC)
+		guard.issuer = newIssuer(opts.OIDC, opts.PublicURL)
 	}
 	return guard
 }

@@ -3,6 +3,8 @@ package auth
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json/v2"
 	"errors"
 	"log/slog"
 	"slices"
@@ -18,11 +20,13 @@ import (
 type issuer struct {
 	OIDC
 	keys *keys
+	// publicURL is empty unless the operator has set it: a request's own Host proves nothing.
+	publicURL string
 }
 
-func newIssuer(settings OIDC) *issuer {
+func newIssuer(settings OIDC, publicURL string) *issuer {
 	settings.RolesClaim = cmp.Or(settings.RolesClaim, "roles")
-	return &issuer{settings, &keys{jwksURI: settings.JWKSURI, discovery: newDiscovery(settings.Issuer)}}
+	return &issuer{settings, &keys{jwksURI: settings.JWKSURI, discovery: newDiscovery(settings.Issuer)}, publicURL}
 }
 
 // signatureCheck keeps the error from the keys, which the verifier would flatten into text.
@@ -39,7 +43,7 @@ func (c *signatureCheck) VerifySignature(ctx context.Context, jwt string) (paylo
 func (i *issuer) authenticate(ctx context.Context, jwt string) (caps.Caller, error) {
 	check := &signatureCheck{keys: i.keys}
 	token, err := oidc.NewVerifier(i.Issuer, check, &oidc.Config{
-		ClientID: i.Audience,
+		SkipClientIDCheck: true, // isOurs checks the audience
 		SupportedSigningAlgs: []string{
 			oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
 		},
@@ -56,9 +60,12 @@ func (i *issuer) authenticate(ctx context.Context, jwt string) (caps.Caller, err
 		return caps.Caller{}, fault.New(fault.Unauthorized, "The JWT has expired. Sign in again.")
 	}
 	var claims map[string]any
-	if err != nil || token.Subject == "" || token.Claims(&claims) != nil {
+	if err != nil || token.Subject == "" || !slices.ContainsFunc(token.Audience, i.isOurs) || token.Claims(&claims) != nil {
 		return caps.Caller{}, fault.New(fault.Unauthorized,
 			"The JWT is not valid here. It must be signed by %s, for the audience %s, with a subject.", i.Issuer, i.Audience).Because(err)
+	}
+	if hasOtherPurpose(jwt) {
+		return caps.Caller{}, fault.New(fault.Unauthorized, "The JWT's typ says that it is not an access token. Send the access token.")
 	}
 
 	caller := caps.Caller{Kind: "oidc", Subject: token.Subject, Username: username(claims), Roles: rolesAt(claims, i.RolesClaim), Expires: token.Expiry}
@@ -67,6 +74,28 @@ func (i *issuer) authenticate(ctx context.Context, jwt string) (caps.Caller, err
 		return caps.Caller{}, fault.New(fault.Forbidden, "You hold none of the roles that this server lets in (oidc.roles). Ask its operator for one.")
 	}
 	return caller, nil
+}
+
+// isOurs also knows the resources that the metadata names, which an issuer that follows RFC 8707 makes the audience.
+func (i *issuer) isOurs(audience string) bool {
+	resource, _, _ := strings.Cut(audience, "?")
+	path, here := strings.CutPrefix(resource, i.publicURL)
+	return audience != "" && audience == i.Audience || i.publicURL != "" && here && (path == "" || path == mcpPath)
+}
+
+// hasOtherPurpose finds a JWT that is typed as something else, such as logout+jwt. RFC 9068 would refuse all but
+// at+jwt, but most issuers give their access tokens the plain type JWT, or none.
+func hasOtherPurpose(jwt string) bool {
+	encoded, _, _ := strings.Cut(jwt, ".")
+	var header struct {
+		Type string `json:"typ"`
+	}
+	text, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil || json.Unmarshal(text, &header) != nil {
+		return true
+	}
+	purpose, typed := strings.CutSuffix(strings.TrimPrefix(strings.ToLower(header.Type), "application/"), "+jwt")
+	return typed && purpose != "at"
 }
 
 func username(claims map[string]any) string {

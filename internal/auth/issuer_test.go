@@ -2,10 +2,16 @@ package auth
 
 import (
 	"context"
+	"crypto"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json/v2"
+	"fmt"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,6 +19,7 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"golang.org/x/oauth2"
 
 	"github.com/browserflow/browserflow/internal/fault"
@@ -67,6 +74,18 @@ func TestAgainstARealIssuer(t *testing.T) {
 		expect(t, guard, "no admitted role", issuer.Token(t, "eve"), fault.Forbidden)
 		expect(t, guardFor(t, OIDC{Issuer: issuer.URL + "/other", JWKSURI: issuer.URL + "/jwks"}), "the right key with the wrong issuer", bob, fault.Unauthorized)
 		expect(t, guardFor(t, OIDC{Issuer: issuer.URL, JWKSURI: issuer.URL + "/jwks"}), "jwks_uri", bob, "")
+	})
+
+	t.Run("a resource that the metadata names is an audience", func(t *testing.T) {
+		const public = "https://tools.test/browsers"
+		published := New(Options{PublicURL: public, OIDC: OIDC{Issuer: issuer.URL, Audience: testbed.OIDCAudience}})
+		for audience, want := range map[string]fault.Code{
+			testbed.OIDCAudience: "", public: "", public + "/mcp": "", public + "/mcp?workspace=shop": "",
+			"https://tools.test": fault.Unauthorized, public + "2/mcp": fault.Unauthorized, "/mcp": fault.Unauthorized,
+		} {
+			expect(t, published, audience, issuer.TokenFor(t, "bob", audience, time.Hour), want)
+		}
+		expect(t, guard, "a bare path, with no public URL", issuer.TokenFor(t, "bob", "/mcp", time.Hour), fault.Unauthorized)
 	})
 
 	t.Run("an issuer that is down locks out nobody who was let in", func(t *testing.T) {
@@ -133,6 +152,29 @@ func signIn(t *testing.T, issuer *testbed.Issuer, person string) string {
 		t.Fatal(err, back.Status, back.Header.Get("Location"))
 	}
 	return token.AccessToken
+}
+
+func TestAJWTOfAnotherTypeIsNoCredential(t *testing.T) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		t.Fatal(err)
+	}
+	keys := httptest.NewServer(&oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}})
+	defer keys.Close()
+	guard := guardFor(t, OIDC{Issuer: "https://id.test", JWKSURI: keys.URL + "/keys"})
+	encode := base64.RawURLEncoding.EncodeToString
+	claims := fmt.Appendf(nil, `{"iss":"https://id.test","sub":"ada","aud":%q,"exp":%d}`, testbed.OIDCAudience, time.Now().Add(time.Hour).Unix())
+	for kind, want := range map[string]fault.Code{
+		"": "", "JWT": "", "at+JWT": "", "application/at+jwt": "", "logout+jwt": fault.Unauthorized, "application/secevent+JWT": fault.Unauthorized,
+	} {
+		signed := encode(fmt.Appendf(nil, `{"alg":"RS256","kid":"k","typ":%q}`, kind)) + "." + encode(claims)
+		digest := sha256.Sum256([]byte(signed))
+		signature, err := key.Sign(rand.Reader, digest[:], crypto.SHA256)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, guard, "typ "+kind, signed+"."+encode(signature), want)
+	}
 }
 
 func TestRolesAreReadAsIssuersWriteThem(t *testing.T) {

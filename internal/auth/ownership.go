@@ -26,7 +26,15 @@ type remembered struct {
 
 // Sees reports whether the caller may use the workspace with this record. One without an owner is the admin's.
 func (g *Guard) Sees(caller caps.Caller, record workspace.Record) bool {
-	return caller.Admin || record.Owner != "" && record.Owner == caller.Subject || holdsOne(caller, record.TeamRoles)
+	return caller.Admin || record.Owner != "" && record.Owner == g.owner(caller) || holdsOne(caller, record.TeamRoles)
+}
+
+// owner names a caller in a record. A subject is unique only within its issuer, and records outlast a change of issuer.
+func (g *Guard) owner(caller caps.Caller) string {
+	if caller.Subject == "" {
+		return ""
+	}
+	return g.opts.OIDC.Issuer + " " + caller.Subject
 }
 
 func (g *Guard) checkOwnership(ctx context.Context, call *caps.Call, args map[string]any) error {
@@ -67,7 +75,7 @@ func stores(capability *caps.Capability, args map[string]any) bool {
 }
 
 func (g *Guard) claim(caller caps.Caller, name string) workspace.Record {
-	record := workspace.Record{Name: name, Owner: caller.Subject, OwnerName: cmp.Or(caller.Username, caller.Subject, caller.Kind)}
+	record := workspace.Record{Name: name, Owner: g.owner(caller), OwnerName: cmp.Or(caller.Username, caller.Subject, caller.Kind)}
 	for _, role := range caller.Roles {
 		if slices.ContainsFunc(g.opts.Access.TeamRoles, func(pattern string) bool { return matches(pattern, role) }) {
 			record.TeamRoles = append(record.TeamRoles, role)
