@@ -4,6 +4,7 @@ package webdriver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
@@ -16,6 +17,8 @@ import (
 )
 
 const maxErrorBytes = 1 << 20
+
+var lenient = jsontext.AllowInvalidUTF8(true)
 
 // Client talks to one driver or Grid. Its errors hold neither its address, which
 // may carry credentials, nor a session's id.
@@ -37,7 +40,7 @@ func (e *Error) Error() string {
 	if e.Code == "" {
 		return fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status))
 	}
-	return e.Message
+	return cmp.Or(e.Message, e.Code)
 }
 
 // Session is the answer to a request for a new session, over classic WebDriver or BiDi.
@@ -57,7 +60,11 @@ type Granted struct {
 
 // NewSession starts a browser.
 func (c *Client) NewSession(ctx context.Context, capabilities Capabilities) (Session, error) {
-	return c.Do[Session](ctx, http.MethodPost, capabilities.Request(), "session")
+	session, err := c.Do[Session](ctx, http.MethodPost, capabilities.Request(), "session")
+	if err == nil && session.ID == "" {
+		err = errors.New("the answer is not WebDriver's: it names no session")
+	}
+	return session, err
 }
 
 // Do sends body, unless it is nil, and decodes the answer's value. Each element
@@ -71,7 +78,7 @@ func (c *Client) Do[T any](ctx context.Context, method string, body any, path ..
 		return answer.Value, err
 	}
 	defer content.Close()
-	if err := json.UnmarshalRead(content, &answer, jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := json.UnmarshalRead(content, &answer, lenient); err != nil {
 		return answer.Value, fmt.Errorf("the answer is not WebDriver's: %w", err)
 	}
 	return answer.Value, nil
@@ -99,7 +106,7 @@ func (c *Client) Stream(ctx context.Context, method string, body any, path ...st
 	var answer struct {
 		Value Error `json:"value"`
 	}
-	_ = json.UnmarshalRead(io.LimitReader(response.Body, maxErrorBytes), &answer) // A proxy's page leaves it empty.
+	_ = json.UnmarshalRead(io.LimitReader(response.Body, maxErrorBytes), &answer, lenient) // A proxy's page leaves it empty.
 	failure := &answer.Value
 	failure.Status, failure.Message = response.StatusCode, brief(failure.Message)
 	if len(path) > 1 && path[0] == "session" {
