@@ -102,6 +102,9 @@ func firefoxOptions(spec backend.Spec) map[string]any {
 	maps.Copy(prefs, firefoxBackgroundPrefs())
 	if spec.Headless {
 		args = append(args, "--headless")
+	} else {
+		// Firefox ignores what unhandledPromptBehavior says of files, and would leave a native picker over its window.
+		prefs["remote.bidi.dismiss_file_pickers.enabled"] = true
 	}
 	if spec.Width > 0 && spec.Height > 0 {
 		args = append(args, "--width", strconv.Itoa(spec.Width), "--height", strconv.Itoa(spec.Height))

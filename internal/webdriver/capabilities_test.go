@@ -52,3 +52,9 @@ func TestTheOperatorsCapabilitiesAreMergedAndLeftUnchanged(t *testing.T) {
 		t.Error("the operator's capabilities were changed")
 	}
 }
+
+func TestFirefoxWithAWindowShowsNoFilePicker(t *testing.T) {
+	if got := encode(t, For(backend.Spec{Browser: backend.Firefox}, Host{})); !strings.Contains(got, `"remote.bidi.dismiss_file_pickers.enabled":true`) {
+		t.Errorf("got %s", got)
+	}
+}
