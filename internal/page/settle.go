@@ -230,6 +230,10 @@ func (s *settling) question(reads string, budget, loadBudget time.Duration) ques
 	request := object{
 		"report": s.reportID, "budgetMs": budget.Milliseconds(), "loadBudgetMs": loadBudget.Milliseconds(), "frame": s.frame, "reads": reads,
 	}
+	// Firefox tells of a script's arrival from another process, well ahead of running it.
+	if s.frame && s.opts.Kind == backend.Firefox {
+		request["code"] = true
+	}
 	if s.reports {
 		request["maxChars"] = changedLength
 	}

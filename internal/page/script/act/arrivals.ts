@@ -8,11 +8,36 @@ function hear({ target }: Event): void {
   if (!(target instanceof HTMLScriptElement)) return;
   seen.add(target);
   heard?.();
+  stir();
+}
+
+/** When the page last changed, or ran a script element. */
+let stirredAt = 0;
+let stirred: (() => void) | undefined;
+let observer: MutationObserver | undefined;
+
+function stir(): void {
+  stirredAt = performance.now();
+  stirred?.();
+}
+
+/**
+ * Nothing announces that an `import()` has run, but the page then changes. Resolves when it does, unless it has since
+ * the code came. That is taken to be `unlisted` if the page's list of resources lacks it.
+ */
+export function runningImport(began: number, unlisted: number): Promise<void> | undefined {
+  const code = (performance.getEntriesByType('resource') as PerformanceResourceTiming[]).filter(
+    ({ startTime, initiatorType }) => startTime >= began && /^(script|other|link)$/.test(initiatorType),
+  );
+  const came = code.length ? Math.max(...code.map(({ responseEnd }) => responseEnd)) : unlisted;
+  return stirredAt > came ? undefined : new Promise((resolve) => (stirred = resolve));
 }
 
 export function watchScripts(): void {
   for (const script of document.scripts) seen.add(script);
   for (const type of ['load', 'error']) document.addEventListener(type, hear, true);
+  observer ??= new MutationObserver(stir);
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
 /** Resolves once the new scripts have run, if there are any. It never does for one that was added as markup. */

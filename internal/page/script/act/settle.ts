@@ -1,7 +1,7 @@
 // Waits for what an action started in this document, and says what changed.
 import { IDLE } from '../channel.ts';
 import { outlineStart, takeChanges, watchChanges } from '../read/index.ts';
-import { arrivingScripts, watchScripts } from './arrivals.ts';
+import { arrivingScripts, runningImport, watchScripts } from './arrivals.ts';
 import { dropGuard } from './guard.ts';
 import { animates, scrolledSince } from './reach.ts';
 import { validityComplaint, watchValidity } from './validity.ts';
@@ -23,6 +23,8 @@ export interface Settle {
   maxChars: number;
   /** Something is known to be on its way that only a frame will show. */
   frame: boolean;
+  /** Code has come that may not have run yet. */
+  code?: boolean;
   /** What to read back once the page is at rest. */
   reads?: 'fields' | 'checked';
 }
@@ -34,6 +36,7 @@ let report: number | undefined;
 /** Kept until the next report, since a reply is lost when a dialog interrupts its call. */
 let changed = { lines: [] as string[], more: 0 };
 let began: number | undefined;
+let restedAt = 0;
 let actedOn: Element | undefined;
 let mutated = false;
 let scripted = false;
@@ -118,6 +121,7 @@ export async function comeToRest(request: Settle): Promise<object> {
   const loaded =
     began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
   const outcome = loaded ? await quiet(request) : 'busy';
+  restedAt = performance.now();
   if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
   return {
     pending: outcome === 'busy' ? pendingWork(loaded) : undefined,
@@ -135,12 +139,14 @@ function pendingWork(loaded: boolean): string {
   return url ? `a request to ${url.replace(/\?.*/, '')}` : 'timers, animation or a stream in the page';
 }
 
-async function quiet({ budgetMs, frame }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {
+async function quiet({ budgetMs, frame, code }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {
   const deadline = performance.now() + budgetMs;
   const left = (): number => deadline - performance.now();
   const awaited = new Set<Animation>();
   let drawnAt: number | undefined;
   let awaitsScripts = began !== undefined;
+  const running = code && began !== undefined && runningImport(began, restedAt);
+  if (running) await inTime(budgetMs / 4, running);
   for (;;) {
     await nextTask();
     if (takeLeaving()) return 'leaving';
