@@ -11,10 +11,10 @@ run: build ## Install a browser if there is none, and start the server
 build:
 	go build -o browserflow .
 
-# Two packages at a time: each one drives real browsers, which take the cores.
+# Two packages at a time, the longest first: each one drives real browsers, which take the cores.
 test: ## Install what the tests need, and run them
 	@tools/install.sh tests
-	go test -race -p 2 -timeout 30m ./...
+	go test -race -p 2 -timeout 30m ./internal/e2e ./tools/soak ./internal/page ./...
 
 test-grid: ## Run the browser tests through a real Selenium Grid
 	@tools/install.sh tests

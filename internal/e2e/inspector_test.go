@@ -81,10 +81,14 @@ func TestTheInspectorListsAndCallsEverything(t *testing.T) {
 		inspect(t, server, "lists", "resources", "resources/list"),
 		inspect(t, server, "lists", "resourceTemplates", "resources/templates/list"),
 	)
-	for _, row := range rows {
+	for i, row := range rows {
 		t.Run(row.Name, func(t *testing.T) {
 			if !slices.ContainsFunc(listed, func(entry inspected) bool { return entry.Name == row.Name }) {
 				t.Error("it is not listed")
+			}
+			// The Inspector takes a second to start, so only the full run has it call every one.
+			if i%testbed.Repeats(6, 1) != 0 {
+				return
 			}
 			// An example that needs earlier calls counts on a workspace in which nothing else has happened.
 			workspace := "shared"
