@@ -337,6 +337,7 @@ func TestReplicas(t *testing.T) {
 }
 
 func TestASetUpThatCannotWorkIsRefused(t *testing.T) {
+	t.Setenv("BROWSERFLOW_TEST_BACKEND", "local") // One of the set-ups has no Grid.
 	// No browser is opened, so anything may stand in for the Grid.
 	redis, bystander := testbed.Redis(t), apptest.Site(t, http.NotFoundHandler())
 	cluster := apptest.NewCluster(t, bystander, redis.URL)

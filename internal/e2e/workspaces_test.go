@@ -58,6 +58,7 @@ func wantSignedIn(t *testing.T, client *apptest.Client) (reopened any) {
 }
 
 func TestALoginSurvivesKillingTheServer(t *testing.T) {
+	t.Setenv("BROWSERFLOW_TEST_BACKEND", "local") // A Grid's browser would live on, and need no restore.
 	server, club := apptest.Serve(t, "--grid-url", ""), newClub(t)
 	client := server.REST(t, "a")
 	club.signIn(client)

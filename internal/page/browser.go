@@ -150,6 +150,7 @@ func Attach(ctx context.Context, conn *bidi.Conn, opts Options) (*Browser, error
 		opts:         opts,
 		patience:     min(max(opts.ScriptTimeout, leastPatience), mostPatience),
 		settleBudget: usualBudget,
+		cues:         rand.IntN(1 << 30), // A document may remember those of an earlier connection.
 		reportID:     rand.Int64N(1 << 40),
 		waiters:      map[*waiter]struct{}{},
 		memory:       opts.Memory,

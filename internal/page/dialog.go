@@ -84,7 +84,11 @@ func (b *Browser) Dialog(ctx context.Context, call *caps.Call, args api.DialogAr
 		if err := b.conn.Do(ctx, "browsingContext.handleUserPrompt", params); err != nil && bidi.Code(err) != "no such alert" {
 			return err
 		}
-		_, err := t.settle(ctx, "")
+		seen, err := t.settle(ctx, "")
+		// The interrupted call may have aimed a click that it never sent.
+		if err == nil && !seen.Verdict.hit() {
+			_, err = t.settle(ctx, "")
+		}
 		return err
 	})
 }

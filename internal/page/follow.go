@@ -14,9 +14,11 @@ var errUncued = errors.New("the follower did not run")
 type follower struct {
 	question
 	before progress
+	// step says that it was sent for a flow's step, which asks for no changes.
+	step bool
 }
 
-// lead sends a command with a follower behind it, if next names one.
+// lead sends a command, with a follower behind it if next names one.
 func (t *turn) lead(ctx context.Context, f *frame, q, next question) question {
 	q.frame, q.cue = f.id, t.newCue()
 	before := t.progressOf(f)
@@ -35,7 +37,9 @@ func (t *turn) follow(ctx context.Context, f *frame, before progress, cue int, n
 	t.follower = nil
 	if next.command != "" {
 		next.frame, next.cue, next.follows = f.id, cue, true
-		t.follower = &follower{t.send(ctx, next), before}
+		if sent := t.send(ctx, next); sent.err == nil {
+			t.follower = &follower{sent, before, t.call.Step}
+		}
 	}
 }
 
@@ -43,8 +47,12 @@ func (t *turn) follow(ctx context.Context, f *frame, before progress, cue int, n
 func (t *turn) answerNext[T any](ctx context.Context, f *frame, q question, limit time.Duration) (T, error) {
 	sent := t.follower
 	t.follower = nil
-	if sent != nil && sent.frame == f.id && sent.command == q.command && sent.before == t.progressOf(f) {
-		if answer, err := t.answer[T](ctx, sent.question, limit); !errors.Is(err, errUncued) {
+	if sent != nil && sent.frame == f.id && sent.command == q.command && sent.step == t.call.Step && sent.before == t.progressOf(f) {
+		answer, err := t.answer[T](ctx, sent.question, limit)
+		if errors.Is(err, errDialog) {
+			t.follower = sent
+		}
+		if !errors.Is(err, errUncued) {
 			return answer, err
 		}
 	}

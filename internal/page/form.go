@@ -125,6 +125,7 @@ func (f *form) finish(ctx context.Context, args api.FillFormArgs) error {
 		return f.readBack(ctx, f.target)
 	}
 	if f.locked(func() bool { return len(f.top.children) > 0 }) {
+		f.follower = nil // Its point would be stale after a search of the frames.
 		if err := f.readBack(ctx, nil); err != nil {
 			return err
 		}

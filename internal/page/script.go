@@ -152,7 +152,7 @@ func (t *turn) runAnnounced(ctx context.Context, f *frame, announcement string, 
 	refusal, refused := errors.AsType[*bidi.Error](err)
 	switch {
 	case errors.Is(err, errSilent):
-		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tat.", timeout).Because(err)
+		return "", fault.New(fault.Timeout, "The script did not finish within %s. If it has hung the page, the next call replaces the tab.", timeout).Because(err)
 	case refused && (refusal.Code == "invalid argument" || strings.Contains(refusal.Message, "SyntaxError")):
 		return "", fault.New(fault.ScriptError, "The script is not a function body: %s", t.excerpt(refusal.Message, messageLength))
 	case err != nil:

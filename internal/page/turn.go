@@ -58,7 +58,11 @@ func (b *Browser) take(ctx context.Context, call *caps.Call, report *api.Report,
 	if err == nil {
 		err = run(t)
 	}
-	b.interrupted = t.follower
+	if errors.Is(err, errDialog) && t.acted {
+		b.interrupted = t.follower
+	} else if t.acted {
+		b.interrupted = nil
+	}
 	if errors.Is(err, errDialog) && t.finished {
 		err = nil
 	}

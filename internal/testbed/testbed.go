@@ -75,7 +75,7 @@ func GridURL(t testing.TB) string {
 		return ""
 	}
 	return share("grid", func() (*Server, func()) {
-		server := newGrid(t, GridOptions{SessionTimeout: time.Hour, MaxSessions: 16})
+		server := newGrid(t, GridOptions{SessionTimeout: 30 * time.Minute, MaxSessions: 16})
 		return server, server.Stop
 	}).URL
 }

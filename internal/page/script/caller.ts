@@ -86,11 +86,11 @@ job.result = (async () => {
   if (job.start && !announce(SCRIPT)) return '?';
   try {
     const value = await job.script.apply(window, job.args);
-    return value === undefined ? '' : stringify(value);
+    const text = value === undefined ? '' : stringify(value);
+    if (job.start) announce(SCRIPT_END);
+    return text;
   } catch (error) {
     // No JSON starts like this. The text is made whole because ChromeDriver drops a reply with half a surrogate pair.
     return `!${isError(error) || typeof error === 'string' ? error : stringify(error)}`.toWellFormed();
-  } finally {
-    if (job.start) announce(SCRIPT_END);
   }
 })();

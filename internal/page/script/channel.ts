@@ -9,7 +9,7 @@ export const IDLE = 'browserflow:idle';
 
 /** Sent ahead of a caller's script, with the start of its action as JSON. The sandbox cancels it to say that it heard. */
 export const SCRIPT = 'browserflow:script';
-/** Sent after that script, with the same detail. */
+/** Sent after that script, with the same detail, unless it threw. */
 export const SCRIPT_END = 'browserflow:script-end';
 
 export interface Answers {
@@ -21,7 +21,7 @@ export interface Answers {
   restless: 'yes' | 'no';
   /** Whether the page observes sizes or intersections, which it learns of only in a frame. */
   observing: 'yes' | 'no';
-  /** The URLs requested since the action began, one a line: after `+` if by the action, after `-` if by background work. */
+  /** The URLs requested since the action began, one a line: after `+` if by the action. watch/work.ts has the other marks. */
   requested: string;
   /** The URL of the action's oldest request that has no answer yet, if any. */
   unanswered: string;

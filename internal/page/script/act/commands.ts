@@ -1,7 +1,7 @@
 // The commands that Go calls to act on a document.
 import { takeVerdict } from './guard.ts';
 import { type Aim, aim, checkedState, wasUndone } from './pointer.ts';
-import { type Settle, comeToRest, workDone } from './settle.ts';
+import { type Settle, comeToRest, whileCurrent, workDone } from './settle.ts';
 import { nextTask } from './wait.ts';
 import { readBack } from './write.ts';
 
@@ -37,7 +37,10 @@ export async function landed(): Promise<object> {
 
 /** The click that ends a form lets the page take in what was typed, and reads the fields while they are still there. */
 export async function aimAfterFields(request: Aim & { budgetMs: number }): Promise<object> {
+  const requireCurrent = whileCurrent();
+  await nextTask();
   await workDone(request.budgetMs);
+  requireCurrent();
   return { ...(await aim(request)), readings: readBack() };
 }
 

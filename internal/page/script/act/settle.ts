@@ -3,6 +3,7 @@ import { IDLE } from '../channel.ts';
 import { outlineStart, takeChanges, watchChanges } from '../read/index.ts';
 import { arrivingScripts, runningImport, watchScripts } from './arrivals.ts';
 import { dropGuard } from './guard.ts';
+import { Problem } from './problem.ts';
 import { animates, scrolledSince } from './reach.ts';
 import { validityComplaint, watchValidity } from './validity.ts';
 import { askWatch, eventInTime, inTime, nextFrame, nextTask } from './wait.ts';
@@ -36,6 +37,7 @@ let report: number | undefined;
 /** Kept until the next report, since a reply is lost when a dialog interrupts its call. */
 let changed = { lines: [] as string[], more: 0 };
 let began: number | undefined;
+let actions = 0;
 let restedAt = 0;
 let actedOn: Element | undefined;
 let mutated = false;
@@ -47,6 +49,7 @@ let observer: MutationObserver | undefined;
 
 export function begin(start: Start | undefined): void {
   if (!start) return;
+  actions++;
   if (!start.continued) {
     report = start.report;
     changed = { lines: [], more: 0 };
@@ -62,6 +65,14 @@ export function begin(start: Start | undefined): void {
   for (const type of ['click', 'submit']) window.addEventListener(type, noteOpening, true);
   observer ??= new MutationObserver(() => ((mutated = true), observer?.disconnect()));
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** Gives a check that fails once a later action has begun: nobody waits for this command by then, and it must not take that one's news. */
+export function whileCurrent(): () => void {
+  const mine = actions;
+  return () => {
+    if (actions !== mine) throw new Problem('not_found');
+  };
 }
 
 export function listenForNavigation(): void {
@@ -118,9 +129,11 @@ function takeRefresh(): boolean {
 }
 
 export async function comeToRest(request: Settle): Promise<object> {
+  const requireCurrent = whileCurrent();
   const loaded =
     began !== undefined || document.readyState === 'complete' || (await eventInTime(request.loadBudgetMs, 'load'));
-  const outcome = loaded ? await quiet(request) : 'busy';
+  const outcome = loaded ? await quiet(request, requireCurrent) : 'busy';
+  requireCurrent();
   restedAt = performance.now();
   if (outcome === 'leaving' || takeRefresh()) return { leaving: true, requested: askWatch('requested') };
   return {
@@ -139,7 +152,10 @@ function pendingWork(loaded: boolean): string {
   return url ? `a request to ${url.replace(/\?.*/, '')}` : 'timers, animation or a stream in the page';
 }
 
-async function quiet({ budgetMs, frame, code }: Settle): Promise<'quiet' | 'busy' | 'leaving'> {
+async function quiet(
+  { budgetMs, frame, code }: Settle,
+  requireCurrent: () => void,
+): Promise<'quiet' | 'busy' | 'leaving'> {
   const deadline = performance.now() + budgetMs;
   const left = (): number => deadline - performance.now();
   const awaited = new Set<Animation>();
@@ -149,6 +165,7 @@ async function quiet({ budgetMs, frame, code }: Settle): Promise<'quiet' | 'busy
   if (running) await inTime(budgetMs / 4, running);
   for (;;) {
     await nextTask();
+    requireCurrent();
     if (takeLeaving()) return 'leaving';
     if (askWatch('busy') === 'yes') {
       if (left() <= 0 || !(await eventInTime(left(), IDLE))) return 'busy';

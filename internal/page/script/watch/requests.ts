@@ -2,6 +2,8 @@
 import { Request, String, TypeError, URL, after, listen, setTimeout, wrap, wrapConstructor } from './natives.ts';
 import { type Work, enter, finish, isOurs, noteFailure, noteRequest, release, start } from './work.ts';
 
+const HISTORY_PATIENCE_MS = 500;
+
 export function watchRequests(): void {
   wrap(window, ['fetch'], (proceed, [resource]) => {
     const promise = proceed();
@@ -32,6 +34,13 @@ export function watchRequests(): void {
   });
   wrap(IDBDatabase.prototype, ['transaction'], (proceed) => untilEvent(proceed(), ['complete', 'abort']));
   wrap(IDBFactory.prototype, ['open'], (proceed) => untilEvent(proceed(), ['success', 'error', 'blocked']));
+  // A move through the history shows only once the browser has answered, and never if there is nowhere to go.
+  wrap(History.prototype, ['back', 'forward', 'go'], (proceed) => {
+    proceed();
+    const work = start(true);
+    listen(window, 'popstate', () => release(work), { once: true });
+    setTimeout(() => release(work), HISTORY_PATIENCE_MS);
+  });
   wrap(Document.prototype, ['startViewTransition'], (proceed) => {
     const transition = proceed() as ViewTransition;
     const work = start(true);
