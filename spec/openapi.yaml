@@ -2467,5 +2467,6 @@ components:
         issuer: {type: string}
         client_id: {type: string}
         audience: {type: string}
+        scopes: {type: array, items: {type: string}}
         authorization_endpoint: {type: string}
         token_endpoint: {type: string}

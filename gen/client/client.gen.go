@@ -1617,11 +1617,12 @@ type SettingList struct {
 
 // SignIn Where the admin UI signs people in.
 type SignIn struct {
-	Issuer                string  `json:"issuer"`
-	ClientID              string  `json:"client_id"`
-	Audience              *string `json:"audience,omitzero"`
-	AuthorizationEndpoint *string `json:"authorization_endpoint,omitzero"`
-	TokenEndpoint         *string `json:"token_endpoint,omitzero"`
+	Issuer                string    `json:"issuer"`
+	ClientID              string    `json:"client_id"`
+	Audience              *string   `json:"audience,omitzero"`
+	Scopes                *[]string `json:"scopes,omitzero"`
+	AuthorizationEndpoint *string   `json:"authorization_endpoint,omitzero"`
+	TokenEndpoint         *string   `json:"token_endpoint,omitzero"`
 }
 
 // SiteCounts defines model for SiteCounts.

@@ -39,6 +39,8 @@ type OIDC struct {
 	Issuer, Audience, JWKSURI, RolesClaim, ClientID string
 	// Roles, if any, are those of which every caller but an admin needs one.
 	Roles, AdminRoles []string
+	// Scopes are told to clients, for an issuer that picks a token's audience by scope.
+	Scopes []string
 }
 
 // Access grants by role. What Surfaces and Tools leave out is open to all who are signed in.
@@ -103,7 +105,7 @@ func (g *Guard) SignIn() *api.SignIn {
 	}
 	found := g.issuer.keys.discovery.known()
 	return &api.SignIn{
-		Issuer: g.opts.OIDC.Issuer, ClientID: g.opts.OIDC.ClientID, Audience: g.opts.OIDC.Audience,
+		Issuer: g.opts.OIDC.Issuer, ClientID: g.opts.OIDC.ClientID, Audience: g.opts.OIDC.Audience, Scopes: g.opts.OIDC.Scopes,
 		AuthorizationEndpoint: found.Authorization, TokenEndpoint: found.Token,
 	}
 }

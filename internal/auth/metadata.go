@@ -20,6 +20,7 @@ type protectedResource struct {
 	Name                 string   `json:"resource_name"`
 	AuthorizationServers []string `json:"authorization_servers"`
 	BearerMethods        []string `json:"bearer_methods_supported"`
+	Scopes               []string `json:"scopes_supported,omitzero"`
 }
 
 // Challenge is the WWW-Authenticate header that goes with a refused credential. With an issuer, it leads MCP clients
@@ -31,6 +32,9 @@ func (g *Guard) Challenge(r *http.Request) string {
 	}
 	if g.issuer != nil {
 		challenge += ", resource_metadata=" + strconv.Quote(g.mount(r)+metadataPath+resourcePath(r))
+	}
+	if scopes := g.opts.OIDC.Scopes; len(scopes) > 0 {
+		challenge += ", scope=" + strconv.Quote(strings.Join(scopes, " "))
 	}
 	return challenge
 }
@@ -54,6 +58,7 @@ func (g *Guard) ServeMetadata(w http.ResponseWriter, r *http.Request) {
 		Name:                 "browserflow",
 		AuthorizationServers: []string{g.opts.OIDC.Issuer},
 		BearerMethods:        []string{"header"},
+		Scopes:               g.opts.OIDC.Scopes,
 	})
 }
 

@@ -60,7 +60,7 @@ type Config struct {
 	}
 	OIDC struct {
 		Issuer, Audience, JWKSURI, RolesClaim, ClientID string
-		Roles, AdminRoles                               []string
+		Roles, AdminRoles, Scopes                       []string
 	}
 	Access struct {
 		TeamRoles       []string

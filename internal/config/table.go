@@ -72,7 +72,8 @@ func (c *Config) table() []row {
 		{"recording.ffmpeg", "", program(&c.Recording.FFmpeg), "The ffmpeg program. Default: found on PATH."},
 
 		{"oidc.issuer", "", address(&c.OIDC.Issuer, "http", "https"), "The OpenID Connect issuer whose JWTs are accepted, exactly as its `iss` claim spells it."},
-		{"oidc.audience", "", text(&c.OIDC.Audience), "The `aud` that a JWT must carry."},
+		{"oidc.audience", "", text(&c.OIDC.Audience), "The `aud` that a JWT must carry, unless it carries the server's own URL under `public_base_url`."},
+		{"oidc.scopes", "", list(&c.OIDC.Scopes), "Scopes that a client must ask the issuer for, to get a token for this server."},
 		{"oidc.jwks_uri", "", address(&c.OIDC.JWKSURI, "http", "https"), "Where the issuer's keys are. Default: found by discovery."},
 		{"oidc.roles_claim", "roles", text(&c.OIDC.RolesClaim), "The claim that lists a caller's roles. Dots descend, as in `realm_access.roles`."},
 		{"oidc.roles", "", list(&c.OIDC.Roles), "Roles of which a caller needs one to get in at all. Default: any valid JWT gets in."},

@@ -20,7 +20,7 @@ type Record struct {
 	// Problem says why the stored record cannot be read. Only Store.List sets it.
 	Problem string `json:"-"`
 
-	// Owner is the subject that created the workspace, or empty for the admin's token.
+	// Owner is the issuer and subject that created the workspace, or empty for the admin's token.
 	Owner string `json:"owner,omitzero"`
 	// OwnerName is the owner as people know them.
 	OwnerName string `json:"owner_name,omitzero"`

@@ -2,7 +2,7 @@
 export interface Grant {
   token: string;
   /** How to get the next access token, and when (ms since 1970). */
-  renewal?: { token: string; endpoint: string; client: string; at: number };
+  renewal?: { token: string; endpoint: string; client: string; resource?: string; at: number };
 }
 
 // Session storage is this tab's alone, and ends with it. The path keeps servers behind one proxy apart.

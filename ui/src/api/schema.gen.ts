@@ -2206,6 +2206,7 @@ export interface components {
             issuer: string;
             client_id: string;
             audience?: string;
+            scopes?: string[];
             authorization_endpoint?: string;
             token_endpoint?: string;
         };

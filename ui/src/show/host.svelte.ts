@@ -10,7 +10,7 @@ export class Host {
   error = $state('');
   busy = $state(false);
 
-  readonly #app = new App({ name: 'browserflow', version: '1' });
+  readonly #app = new App({ name: 'browserflow', version: '1' }, { availableDisplayModes: ['inline'] });
 
   async connect(): Promise<void> {
     const app = this.#app;

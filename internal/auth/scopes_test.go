@@ -1,0 +1,19 @@
+package auth
+
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+func TestClientsAreToldWhichScopesToAskFor(t *testing.T) {
+	guard := New(Options{OIDC: OIDC{Issuer: "https://issuer.test", Audience: "browserflow", Scopes: []string{"api://b/use", "roles"}}})
+	request, metadata := httptest.NewRequest("GET", metadataPath+"/mcp", nil), httptest.NewRecorder()
+	guard.ServeMetadata(metadata, request)
+	if !strings.Contains(metadata.Body.String(), `"scopes_supported":["api://b/use","roles"]`) {
+		t.Errorf("the metadata is %s", metadata.Body)
+	}
+	if challenge := guard.Challenge(request); !strings.HasSuffix(challenge, `scope="api://b/use roles"`) {
+		t.Errorf("the challenge is %s", challenge)
+	}
+}
