@@ -228,7 +228,9 @@ func (b *Browser) emulate(ctx context.Context) error {
 			continue
 		}
 		err := b.conn.Do(ctx, override.method, object{override.key: override.value, "userContexts": b.userContexts()})
-		if bidi.Code(err) != "" {
+		if code := bidi.Code(err); code == "unknown command" || code == "unsupported operation" {
+			return fault.New(fault.InvalidArgument, "This browser is too old to set %s. Update it, or leave that out.", override.argument).Because(err)
+		} else if code != "" {
 			return fault.New(fault.InvalidArgument, "The browser does not accept this %s. Check its spelling.", override.argument).Because(err)
 		}
 		if err != nil {

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,6 +19,8 @@ var errDialog = fault.New(fault.DialogOpen, "A dialog is open. Answer it with th
 type dialog struct {
 	frame, tab    *frame
 	kind, message string
+	// preset is the text that a prompt comes with.
+	preset string
 }
 
 // blocked gives errDialog while a dialog is open. One in any tab counts, since tabs may share a process.
@@ -34,7 +37,7 @@ func (b *Browser) dialogOpened(f *frame, e event) {
 		b.conn.Send(b.life, "browsingContext.handleUserPrompt", object{"context": f.id, "accept": true})
 		return
 	}
-	b.dialogs = append(b.dialogs, dialog{frame: f, tab: f.top, kind: e.Type, message: e.Message})
+	b.dialogs = append(b.dialogs, dialog{frame: f, tab: f.top, kind: e.Type, message: e.Message, preset: e.DefaultValue})
 }
 
 func (b *Browser) describe(d dialog) *api.OpenDialog {
@@ -60,8 +63,9 @@ func (b *Browser) Dialog(ctx context.Context, call *caps.Call, args api.DialogAr
 		}
 		open, accept := dialogs[0], args.Action != api.DialogAnswerDismiss
 		params := object{"context": open.frame.id, "accept": accept}
-		if args.Text != nil && open.kind == "prompt" {
-			params["userText"] = *args.Text
+		if open.kind == "prompt" {
+			// BiDi takes no text for an empty answer, where a person would leave the preset.
+			params["userText"] = *cmp.Or(args.Text, &open.preset)
 		} else if args.Text != nil && *args.Text != "" {
 			t.warn("Only a prompt takes text.")
 		}

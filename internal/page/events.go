@@ -20,8 +20,9 @@ type event struct {
 	contextInfo
 	Navigation string `json:"navigation"`
 
-	Type    string `json:"type"`
-	Message string `json:"message"`
+	Type         string `json:"type"`
+	Message      string `json:"message"`
+	DefaultValue string `json:"defaultValue"`
 
 	SuggestedFilename string `json:"suggestedFilename"`
 	Download          string `json:"download"`

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -149,7 +150,9 @@ func (t *turn) depart(ctx context.Context, reports bool, method string, params o
 
 // isNetworkError tells a navigation that failed from one that a download, a redirect or an error status cut short.
 func isNetworkError(message string) bool {
-	named := strings.Contains(message, "net::ERR_") || strings.Contains(message, "NS_ERROR_")
+	named := slices.ContainsFunc([]string{"net::ERR_", "NS_ERROR_", "deniedPortAccess", "Address rejected"}, func(name string) bool {
+		return strings.Contains(message, name)
+	})
 	return named && !isAbort(message) && !strings.Contains(message, "HTTP_RESPONSE_CODE")
 }
 

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -71,6 +72,11 @@ func TestNavigationThatFails(t *testing.T) {
 		closed := httptest.NewServer(nil)
 		closed.Close()
 		p.fails(p.Navigate, api.NavigateArgs{URL: closed.URL}, fault.NavigationFailed, "REFUSED")
+		// Browsers never connect to this port, and each has its own words for that.
+		barred, err := net.Listen("tcp", "127.0.0.1:10080")
+		p.check(err)
+		defer barred.Close()
+		p.fails(p.Navigate, api.NavigateArgs{URL: "http://" + barred.Addr().String()}, fault.NavigationFailed)
 		p.html(`<a href="` + closed.URL + `">Dead</a>`)
 		p.fails(p.Interact, clickOn("a"), fault.NavigationFailed, "REFUSED")
 
@@ -101,7 +107,7 @@ func TestDialogs(t *testing.T) {
 		}
 		next := p.serve("<title>Next</title>")
 		page := p.serve(`<script>alert('Loading')</script><p id=out>Loaded</p>
-			<button id=ask onclick="out.textContent = 'Hello ' + prompt('Name?')">Ask</button>
+			<button id=ask onclick="out.textContent = 'Hello ' + prompt('Name?', 'Grace')">Ask</button>
 			<button id=twice onclick="fetch('/reply').then(() => { alert('One'); out.textContent = 'Sure: ' + confirm('Two') })">Twice</button>
 			<a href="` + next + `">Leave</a><script>onbeforeunload = e => e.preventDefault()</script>`)
 		wantDialog(p.open(page).Dialog, "alert", "Loading")
@@ -111,6 +117,8 @@ func TestDialogs(t *testing.T) {
 
 		wantDialog(p.click("#ask").Dialog, "prompt", "Name?")
 		p.mentions(p.ok(p.Dialog, api.DialogArgs{Text: new("Ada")}).Changed, "Hello Ada")
+		p.click("#ask")
+		p.mentions(p.ok(p.Dialog, api.DialogArgs{}).Changed, "Hello Grace")
 		wantDialog(p.click("#twice").Dialog, "alert", "One")
 		wantDialog(p.ok(p.Dialog, api.DialogArgs{}).Dialog, "confirm", "Two")
 		p.mentions(p.ok(p.Dialog, api.DialogArgs{Action: api.DialogAnswerDismiss}).Changed, "Sure: false")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/browserflow/browserflow/gen/api"
 	"github.com/browserflow/browserflow/gen/caps"
+	"github.com/browserflow/browserflow/internal/bidi"
 	"github.com/browserflow/browserflow/internal/fault"
 )
 
@@ -45,7 +46,9 @@ func (b *Browser) UploadFile(ctx context.Context, call *caps.Call, args api.Uplo
 		}
 		t.finished = true
 		pending := b.conn.Send(ctx, "input.setFiles", object{"context": into.frame, "element": into.input, "files": paths})
-		if _, err := b.reply[struct{}](ctx, into.frame, b.patience, pending); err != nil {
+		if _, err := b.reply[struct{}](ctx, into.frame, b.patience, pending); bidi.Code(err) == "unable to set file input" {
+			return fault.New(fault.NotActionable, "The input does not take these files. It may be disabled.").Because(err)
+		} else if err != nil {
 			return asGone(err)
 		}
 		return t.thenSettle(ctx, nil)

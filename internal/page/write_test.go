@@ -146,7 +146,7 @@ func TestUploadFile(t *testing.T) {
 		p.html(`<input id=one type=file hidden><button id=pick onclick="choose()">Pick</button><button id=idle>Idle</button><p id=out></p><script>
 			const show = async ({ target }) => out.textContent = await Promise.all([...target.files].map(async f => f.name + '=' + await f.text()));
 			one.onchange = show;
-			const choose = () => Object.assign(document.createElement('input'), { type: 'file', multiple: true, onchange: show }).click()</script>`)
+			const choose = () => Object.assign(document.createElement('input'), { type: 'file', multiple: true, onchange: show, oncancel() { this.onchange = null } }).click()</script>`)
 		result := p.ok(p.UploadFile, api.UploadFileArgs{Selector: *byCSS("#one"), Filename: "a b.csv", Content: new("aGk=")})
 		p.mentions(result.Changed+result.Uploaded[0], "a b.csv=hi")
 

@@ -1,7 +1,7 @@
 // What the page listens for and opens, so that keys are pressed, and frames and tabs awaited, only where they matter.
 import type { Answers } from '../channel.ts';
 import { addListener } from './messages.ts';
-import { wrap } from './natives.ts';
+import { listen, wrap } from './natives.ts';
 
 const listensForKeys = new WeakSet<EventTarget>();
 let observes = false;
@@ -29,6 +29,22 @@ export function watchListeners(): void {
   for (const observer of [ResizeObserver, IntersectionObserver]) {
     wrap(observer.prototype, ['observe'], (proceed) => ((observes = true), proceed()));
   }
+  hideDismissedChoosers();
+}
+
+/** The browser dismisses each file chooser before upload_file fills its input. A page that heard of that would give up. */
+function hideDismissedChoosers(): void {
+  const hide = (event: Event): void => {
+    if (event.isTrusted && event.target instanceof HTMLInputElement) event.stopImmediatePropagation();
+  };
+  listen(window, 'cancel', hide, { capture: true });
+  // The window hears nothing from an input that is in no document, or in a shadow root.
+  const beforeOpening = (proceed: () => unknown, _: unknown[], self: HTMLElement): unknown => {
+    if (self instanceof HTMLInputElement && self.type === 'file') listen(self, 'cancel', hide, { capture: true });
+    return proceed();
+  };
+  wrap(HTMLElement.prototype, ['click'], beforeOpening);
+  wrap(HTMLInputElement.prototype, ['showPicker'], beforeOpening);
 }
 
 export function keyListeners(event: Event): Answers['keys'] {

@@ -34,6 +34,15 @@ export function watchRequests(): void {
   });
   wrap(IDBDatabase.prototype, ['transaction'], (proceed) => untilEvent(proceed(), ['complete', 'abort']));
   wrap(IDBFactory.prototype, ['open'], (proceed) => untilEvent(proceed(), ['success', 'error', 'blocked']));
+  // Firefox runs our tasks under a dialog, and would find the page at rest before it had told Go of that dialog.
+  wrap(window, ['alert', 'confirm', 'prompt'], (proceed) => {
+    const work = start(true);
+    try {
+      return proceed();
+    } finally {
+      release(work);
+    }
+  });
   // A move through the history shows only once the browser has answered, and never if there is nowhere to go.
   wrap(History.prototype, ['back', 'forward', 'go'], (proceed) => {
     proceed();
