@@ -13,8 +13,6 @@ import (
 
 const (
 	usualBudget = 2 * time.Second
-	// codeRunsWithin is how soon after its arrival a script can be taken to have run.
-	codeRunsWithin = 25 * time.Millisecond
 )
 
 // noticePatience is how long the browser may take to announce what the page says is coming.
@@ -252,8 +250,9 @@ func (s *settling) awaitBrowser(ctx context.Context) (again bool, err error) {
 	}
 	var coming, navigating bool
 	s.update(func() {
-		justCame := time.Since(s.traffic.codeCame) < codeRunsWithin && s.top.document == s.begun[s.top].document
-		coming = len(s.traffic.code) > 0 || justCame && !s.frame
+		// No time that has passed since its arrival proves that code has run.
+		mayNotHaveRun := s.traffic.codeCame && !s.frame && s.top.document == s.begun[s.top].document
+		coming = len(s.traffic.code) > 0 || mayNotHaveRun
 		navigating = s.top.navigating && s.top.navigations != s.begun[s.top].navigations
 	})
 	if navigating || !coming {

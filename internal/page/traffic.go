@@ -29,7 +29,7 @@ type traffic struct {
 	hasWorkers, askedWorker bool
 	// code holds the scripts and style sheets on their way, which the page-side watch cannot see.
 	code     map[string]bool
-	codeCame time.Time
+	codeCame bool
 
 	// polls outlasts a call. It holds the paths that the page has requested by itself, since the
 	// watch's lists miss a round that comes just before the action begins, or just after it settles.
@@ -81,7 +81,7 @@ func (t *traffic) sent(e event, inCurrentTab bool) {
 func (t *traffic) ended(e event) {
 	if t.code[e.Request.ID] {
 		delete(t.code, e.Request.ID)
-		t.codeCame = time.Now()
+		t.codeCame = true
 	}
 }
 

@@ -5,13 +5,14 @@ const seen = new WeakSet<EventTarget>();
 let heard: (() => void) | undefined;
 
 function hear({ target }: Event): void {
+  if (target instanceof HTMLLinkElement) stir();
   if (!(target instanceof HTMLScriptElement)) return;
   seen.add(target);
   heard?.();
   stir();
 }
 
-/** When the page last changed, or ran a script element. */
+/** When the page last changed, or took in a script or link element. */
 let stirredAt = 0;
 let stirred: (() => void) | undefined;
 let observer: MutationObserver | undefined;
