@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -8,7 +9,7 @@ import (
 
 func TestClientsAreToldWhichScopesToAskFor(t *testing.T) {
 	guard := New(Options{OIDC: OIDC{Issuer: "https://issuer.test", Audience: "browserflow", Scopes: []string{"api://b/use", "roles"}}})
-	request, metadata := httptest.NewRequest("GET", metadataPath+"/mcp", nil), httptest.NewRecorder()
+	request, metadata := httptest.NewRequest(http.MethodGet, metadataPath+"/mcp", nil), httptest.NewRecorder()
 	guard.ServeMetadata(metadata, request)
 	if !strings.Contains(metadata.Body.String(), `"scopes_supported":["api://b/use","roles"]`) {
 		t.Errorf("the metadata is %s", metadata.Body)

@@ -15,11 +15,16 @@ import (
 func main() {
 	log.SetFlags(log.Ltime)
 	rounds := flag.Int("rounds", 9, "how many samples each median has")
-	only := flag.String("only", ".", "a pattern of the groups to run: start, task, calls, fetch, outline, flood, serve, surfaces")
+	only := flag.String("only", ".", "a pattern of the groups to run: start, task, calls, fetch, outline, apps, flood, serve, surfaces")
 	who := flag.String("who", ".", "a pattern of the contenders to run")
 	browser := flag.String("browser", "chrome", "chrome, or firefox, which the peers are not run on")
 	chromium := flag.String("chromium", "chromium", "the Chromium that everyone gets")
 	grid := flag.String("grid", "", "the URL of a Selenium Grid on this machine, for one more column of surfaces")
+	flag.Func("app", "a real application's page on this machine, as `NAME,URL,TEXT` that it shows; repeat it for each", func(given string) error {
+		app, err := parseApplication(given)
+		events = append(events, event{"apps", app.visit})
+		return err
+	})
 	flag.Parse()
 
 	s := setup{binary: must(filepath.Abs("browserflow")), peers: must(filepath.Abs("tools/bench/node_modules")), browser: *browser}

@@ -43,11 +43,13 @@ func (r runner) prepare(url string) {
 	r.look()
 }
 
-// events are the rows of the table, in groups that -only can name.
-var events = []struct {
+// event is a group of the table's rows, which -only can name.
+type event struct {
 	name string
 	run  func(runner)
-}{{"task", runner.task}, {"calls", runner.calls}, {"fetch", runner.fetches}, {"outline", runner.outlines}}
+}
+
+var events = []event{{"task", runner.task}, {"calls", runner.calls}, {"fetch", runner.fetches}, {"outline", runner.outlines}}
 
 func (r runner) task() {
 	r.site.take("confirmation")
