@@ -104,6 +104,20 @@ func TestOnlyKnownHostsAndOriginsAreServed(t *testing.T) {
 	}
 }
 
+func TestASignedLinkIsJudgedByItsSignatureAndNotItsOrigin(t *testing.T) {
+	server := apptest.Serve(t, "--route-prefix", "/team")
+	request, _ := http.NewRequest(http.MethodGet, server.URL+"/links/w/files/a.png?exp=1&sig=x", nil)
+	request.Header.Set("Origin", "null")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); !bytes.Contains(body, []byte("link is not valid")) {
+		t.Errorf("got %s", body)
+	}
+}
+
 func TestEverythingMovesUnderTheRoutePrefix(t *testing.T) {
 	server := apptest.Serve(t, "--route-prefix", "/team/browsers")
 	server.MCP(t, "prefixed").Must("read_current", nil)

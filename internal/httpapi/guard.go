@@ -12,7 +12,7 @@ import (
 
 // guard refuses what a foreign web page could send: a request by a name that was
 // rebound to this address, and one that names a foreign origin.
-func guard(allowedHosts []string, next http.Handler) http.Handler {
+func guard(allowedHosts []string, prefix string, next http.Handler) http.Handler {
 	known := func(name string) bool {
 		address, err := netip.ParseAddr(name)
 		return name == "localhost" || strings.HasSuffix(name, ".localhost") || err == nil && address.IsLoopback() ||
@@ -26,7 +26,8 @@ func guard(allowedHosts []string, next http.Handler) http.Handler {
 			fail(w, fault.New(fault.Forbidden, "The host %.100q is not allowed. Add it to the allowed_hosts setting.", host))
 			return
 		}
-		if origin := r.Header.Get("Origin"); origin != "" {
+		// A signed link is its own credential, and an MCP App loads it from its host's sandbox.
+		if origin := r.Header.Get("Origin"); origin != "" && !strings.HasPrefix(r.URL.EscapedPath(), prefix+"/links/") {
 			_, authority, _ := strings.Cut(origin, "://")
 			if authority != r.Host && !known(hostname(authority)) {
 				fail(w, fault.New(fault.Forbidden, "The origin %.100q is not allowed. Add its host to the allowed_hosts setting.", origin))

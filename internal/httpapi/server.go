@@ -83,7 +83,7 @@ func New(options Options) http.Handler {
 			root.Handle(path, routes)
 		}
 	}
-	return guard(options.AllowedHosts, root)
+	return guard(options.AllowedHosts, options.Prefix, root)
 }
 
 // noRoute answers in JSON, and names the methods that the path does have.
