@@ -52,7 +52,8 @@ func Examples(t *testing.T, server Server) {
 	for _, example := range examples {
 		t.Run(example.capability.Name, func(t *testing.T) {
 			both, start := shared, call{caps.Navigate, `{"url":"https://shop.test/"}`}
-			if example.given != nil || example.capability.Interrupts {
+			// A request's id counts from the first page, and nothing follows the end of a browser.
+			if example.capability.Args.Properties["id"] != nil || example.capability.Interrupts {
 				both, start = server.pair(t), open
 			}
 			for _, step := range append(append([]call{start}, example.given...), example.call) {

@@ -101,7 +101,7 @@ func TestNoBadRequestBreaksTheServer(t *testing.T) {
 		}
 		requests := spoilt(capability.Args)
 		random.Shuffle(len(requests), func(i, j int) { requests[i], requests[j] = requests[j], requests[i] })
-		most := testbed.Repeats(24, len(requests))
+		most := testbed.Repeats(12, len(requests))
 		if capability == caps.OpenSession { // Each that is valid starts a browser.
 			most /= 12
 		}

@@ -139,6 +139,10 @@ func TestOutsideClientsDriveGitea(t *testing.T) {
 	gitea, server := serveGitea(t), apptest.Serve(t)
 	testbed.EachBrowser(t, func(t *testing.T, kind string) {
 		for name, connect := range map[string]func(*testing.T, *apptest.Server, string) outsider{"typescript": viaTypeScript, "curl": viaCurl} {
+			// The quick run has each client on one browser.
+			if testbed.Repeats(1, 2) == 1 && (name == "curl") != (kind == "firefox") {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				workspace := kind + "-" + name
 				defer server.REST(t, workspace).Must("end_browser", nil)

@@ -141,6 +141,9 @@ func TestResultsOverMCPStayWithinWhatClientsTake(t *testing.T) {
 		}
 	}
 
+	// Shrinking is slow under the race detector, so the picture is narrow and only just too tall.
+	client.Must("resize", args{"width": 500})
+	client.Must("execute_script", args{"script": "document.body.innerHTML = '<p style=height:2400px>Tall'"})
 	shot := client.Must("screenshot", args{"full_page": true})
 	size, _, err := image.DecodeConfig(bytes.NewReader(shot.Image))
 	if err != nil || size.Height > 2000 || shot.Fields["scale"] == nil || shot.Fields["height"].(float64) < 2000 {

@@ -60,7 +60,7 @@ func TestCallsAndSessionsLeaveNothingBehind(t *testing.T) {
 	// The first round fills what is filled once, such as caches and the lists of recent calls.
 	work(2*len(kinds), 50)
 	before := usageOf(server, tempDir)
-	sessions := testbed.Repeats(8, 200)
+	sessions := testbed.Repeats(4, 200)
 	work(sessions, 50)
 
 	var after usage

@@ -11,10 +11,9 @@ import (
 	"github.com/browserflow/browserflow/internal/testbed"
 )
 
-const (
-	crowdSize         = 1000
-	mostBytesPerSpace = 100_000
-)
+const mostBytesPerSpace = 100_000
+
+var crowdSize = testbed.Repeats(100, 1000)
 
 func crowdName(n int) string { return fmt.Sprint("w", n%crowdSize) }
 
@@ -30,7 +29,7 @@ func gather(t testing.TB, server *apptest.Server) (texts []string, each apptest.
 	return texts, apptest.Vitals{Bytes: (after.Bytes - before.Bytes) / crowdSize, Goroutines: (after.Goroutines - before.Goroutines) / crowdSize}
 }
 
-func TestAThousandLiveWorkspacesFitOnOneReplicaAndMoveToAnother(t *testing.T) {
+func TestManyLiveWorkspacesFitOnOneReplicaAndMoveToAnother(t *testing.T) {
 	cluster := apptest.NewCluster(t, fakeGrid(t), testbed.Redis(t).URL)
 	first := cluster.Replica(t)
 	texts, each := gather(t, first)

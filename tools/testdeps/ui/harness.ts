@@ -120,6 +120,14 @@ export async function audit(page: Page, name: string, frame = page.mainFrame(), 
 /** Waits until the picture or video has loaded. */
 export async function loaded(media: Locator): Promise<void> {
   await media.evaluate(async (element: HTMLImageElement | HTMLVideoElement) => {
-    await ('play' in element ? element.play() : element.decode());
+    if ('play' in element) return element.play();
+    // A picture that refreshes fails to decode when its source changes meanwhile.
+    for (let source = ''; source !== element.src;) {
+      source = element.src;
+      await element.decode().catch((error: unknown) => {
+        if (element.src === source) throw error;
+      });
+      if (element.complete && element.naturalWidth) return;
+    }
   });
 }
