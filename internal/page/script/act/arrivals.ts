@@ -17,6 +17,16 @@ let stirredAt = 0;
 let stirred: (() => void) | undefined;
 let observer: MutationObserver | undefined;
 
+/** The page's own list of resources stops at 250, so they are observed. */
+let resources: PerformanceObserver | undefined;
+let codeCameAt = -1;
+
+function noteCode(entries: PerformanceEntry[]): void {
+  for (const { initiatorType, responseEnd } of entries as PerformanceResourceTiming[]) {
+    if (/^(script|other|link)$/.test(initiatorType)) codeCameAt = Math.max(codeCameAt, responseEnd);
+  }
+}
+
 function stir(): void {
   stirredAt = performance.now();
   stirred?.();
@@ -24,19 +34,21 @@ function stir(): void {
 
 /**
  * Nothing announces that an `import()` has run, but the page then changes. Resolves when it does, unless it has since
- * the code came. That is taken to be `unlisted` if the page's list of resources lacks it.
+ * the code came. That is taken to be `unlisted` if the page has not been told of it yet.
  */
 export function runningImport(began: number, unlisted: number): Promise<void> | undefined {
-  const code = (performance.getEntriesByType('resource') as PerformanceResourceTiming[]).filter(
-    ({ startTime, initiatorType }) => startTime >= began && /^(script|other|link)$/.test(initiatorType),
-  );
-  const came = code.length ? Math.max(...code.map(({ responseEnd }) => responseEnd)) : unlisted;
+  noteCode(resources?.takeRecords() ?? []);
+  const came = codeCameAt >= began ? codeCameAt : unlisted;
   return stirredAt > came ? undefined : new Promise((resolve) => (stirred = resolve));
 }
 
 export function watchScripts(): void {
   for (const script of document.scripts) seen.add(script);
   for (const type of ['load', 'error']) document.addEventListener(type, hear, true);
+  if (!resources) {
+    resources = new PerformanceObserver((list) => noteCode(list.getEntries()));
+    resources.observe({ type: 'resource' });
+  }
   observer ??= new MutationObserver(stir);
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 }
