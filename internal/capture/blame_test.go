@@ -10,7 +10,8 @@ import (
 )
 
 // busyPage goes wrong by itself in every way, but only while an action is under way, so no habit gives that away.
-// The page and its buttons go wrong through the very same code.
+// The page and its buttons go wrong through the very same code. Its pace is one that Firefox's
+// remote agent keeps up with on a busy machine.
 const busyPage = `<title>Busy</title>
 <button onclick="during(() => {})">Quiet</button>
 <button onclick="during(() => fail('/fail'))">Fetch</button>
@@ -34,16 +35,16 @@ async function during(act) {
 	act();
 }
 
-setInterval(() => armed && fail('/fail').finally(() => seen.poll++), 60);
+setInterval(() => armed && fail('/fail').finally(() => seen.poll++), 180);
 setInterval(() => {
 	const xhr = Object.assign(new XMLHttpRequest(), {onreadystatechange: () => xhr.readyState === 4 && complain(), onload: () => (seen.xhr++, raise())});
 	if (armed) xhr.open('GET', '/fail'), xhr.send();
-}, 70);
+}, 200);
 new EventSource('/ticks').addEventListener('tick', async () => armed && (seen.stream++, complain(), await 0, raise()));
 const channel = new BroadcastChannel('arm');
 new Worker(code(` + "`" + `new BroadcastChannel('arm').onmessage = ({target}) => {
 	target.close();
-	setInterval(async () => { await fetch('${origin}/fail?worker'); console.error('in a worker'); postMessage(0); setTimeout(() => null.x) }, 80);
+	setInterval(async () => { await fetch('${origin}/fail?worker'); console.error('in a worker'); postMessage(0); setTimeout(() => null.x) }, 220);
 }` + "`" + `)).onmessage = () => (seen.worker++, complain());
 </script>`
 
