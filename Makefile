@@ -14,7 +14,7 @@ build:
 # Two packages at a time, the longest first: each one drives real browsers, which take the cores.
 test: ## Install what the tests need, and run them
 	@tools/install.sh tests
-	go test -race -p 2 -timeout 30m ./internal/e2e ./tools/soak ./internal/page ./...
+	go test -race -p 2 -timeout 30m ./internal/e2e ./tools/soak ./internal/page ./internal/session ./...
 
 test-grid: ## Run the browser tests through a real Selenium Grid
 	@tools/install.sh tests
