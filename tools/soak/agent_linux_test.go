@@ -127,6 +127,10 @@ func (a *agent) settleAccounts() {
 		a.t.Errorf("%s did not recover: %s", a.name, last)
 	}
 
+	// On a slow machine every order may have met a fault, so one more comes after them all.
+	id := a.name + "-last"
+	a.orders = append(a.orders, order{id, a.call("execute_script", args{"script": "return send(args[0])", "args": []string{id}})})
+
 	confirmed := 0
 	for _, o := range a.orders {
 		count := a.site.count(o.id)
